@@ -1,0 +1,49 @@
+package tree
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// A few git objects that name one another can spell billions of paths, so
+// every walk is bounded, far above the largest real repositories.
+const (
+	maxDepth     = 256
+	maxEntries   = 2_000_000
+	maxPathBytes = 256 << 20
+)
+
+// ErrTooLarge marks input that is past a limit. Trying again will not help.
+var ErrTooLarge = errors.New("too large to review")
+
+// Extent measures a walk: every file and folder met, whether kept or not.
+type Extent struct {
+	entries, pathBytes int
+}
+
+// Count adds one path, and fails with ErrTooLarge past a limit.
+func (e *Extent) Count(path string) error {
+	if strings.Count(path, "/") > maxDepth {
+		return fmt.Errorf("%w: folders are nested more than %d deep", ErrTooLarge, maxDepth)
+	}
+	return e.Add(Extent{entries: 1, pathBytes: len(path)})
+}
+
+// Add adds another walk, and fails with ErrTooLarge past a limit.
+func (e *Extent) Add(other Extent) error {
+	e.entries += other.entries
+	e.pathBytes += other.pathBytes
+	switch {
+	case e.entries > maxEntries:
+		return fmt.Errorf("%w: more than %d files and folders", ErrTooLarge, maxEntries)
+	case e.pathBytes > maxPathBytes:
+		return fmt.Errorf("%w: more than %d MiB of file names", ErrTooLarge, maxPathBytes>>20)
+	}
+	return nil
+}
+
+// Since returns what was added after an earlier measure.
+func (e *Extent) Since(earlier Extent) Extent {
+	return Extent{entries: e.entries - earlier.entries, pathBytes: e.pathBytes - earlier.pathBytes}
+}
