@@ -1,0 +1,221 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Permission is something that an installation lets the App do.
+type Permission string
+
+// The permissions that the App asks for.
+const (
+	Checks       Permission = "checks"
+	Contents     Permission = "contents"
+	Issues       Permission = "issues"
+	Members      Permission = "members"
+	MergeQueues  Permission = "merge_queues"
+	Metadata     Permission = "metadata"
+	PullRequests Permission = "pull_requests"
+)
+
+// Access is how much of a permission is granted.
+type Access string
+
+// The levels of access.
+const (
+	NoAccess    Access = ""
+	ReadAccess  Access = "read"
+	WriteAccess Access = "write"
+)
+
+type grants map[Permission]Access
+
+var appGrants = grants{
+	Checks: WriteAccess, PullRequests: WriteAccess,
+	Contents: ReadAccess, Issues: ReadAccess, Members: ReadAccess, MergeQueues: ReadAccess, Metadata: ReadAccess,
+}
+
+func (g grants) allows(permission Permission, access Access) bool {
+	return g[permission] == access || g[permission] == WriteAccess
+}
+
+// Account is an organisation, or the person who owns a fork.
+type Account struct {
+	sandbox      *Sandbox
+	login        string
+	organization bool
+	repositories []*Repository
+	teams        map[membership]string // to "active" or "pending"
+	installation *installation
+}
+
+type membership struct{ team, login string }
+
+func membershipOf(team, login string) membership {
+	return membership{strings.ToLower(team), strings.ToLower(login)}
+}
+
+type installation struct {
+	id       int64
+	account  *Account
+	all      bool // present and future repositories
+	selected []*Repository
+	grants   grants
+	created  time.Time
+}
+
+func (i *installation) covers(r *Repository) bool {
+	return i != nil && slices.Contains(i.selected, r)
+}
+
+// administrator does what no verb names a person for.
+const administrator = "administrator"
+
+var errNotInstalled = errors.New("the App is not installed on this account")
+
+// Organization returns the organisation of that name, creating it at first use.
+func (s *Sandbox) Organization(login string) *Account {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	account := s.account(login)
+	account.organization = true
+	return account
+}
+
+func (s *Sandbox) account(login string) *Account {
+	account, ok := s.findAccount(login)
+	if !ok {
+		account = &Account{sandbox: s, login: login, teams: map[membership]string{}}
+		s.accounts = append(s.accounts, account)
+	}
+	return account
+}
+
+func (s *Sandbox) findAccount(login string) (*Account, bool) {
+	return find(s.accounts, func(a *Account) bool { return strings.EqualFold(a.login, login) })
+}
+
+// Install installs the App on the given repositories or, with none given, on
+// all of the account's, present and future.
+func (a *Account) Install(repositories ...*Repository) error {
+	s := a.sandbox
+	return s.act(func() error {
+		if a.installation != nil {
+			return fmt.Errorf("the App is already installed on %s", a.login)
+		}
+		if err := a.mustOwn(repositories...); err != nil {
+			return err
+		}
+		all := len(repositories) == 0
+		if all {
+			repositories = a.repositories
+		}
+		a.installation = &installation{s.nextID(), a, all, slices.Clone(repositories), maps.Clone(appGrants), s.now()}
+		a.installation.emit("installation", event{Action: "created", Repositories: each(repositories, (*Repository).briefJSON)})
+		return nil
+	})
+}
+
+// Uninstall removes the App, whose tokens stop working.
+func (a *Account) Uninstall() error {
+	return a.configure(func(i *installation) error {
+		i.emit("installation", event{Action: "deleted", Repositories: each(i.selected, (*Repository).briefJSON)})
+		a.installation = nil
+		return nil
+	})
+}
+
+// InstallationID is zero while the App is not installed.
+func (a *Account) InstallationID() int64 {
+	a.sandbox.mu.Lock()
+	defer a.sandbox.mu.Unlock()
+	if a.installation == nil {
+		return 0
+	}
+	return a.installation.id
+}
+
+// AddRepository gives the installation one more repository.
+func (a *Account) AddRepository(r *Repository) error {
+	return a.configure(func(i *installation) error {
+		if i.covers(r) {
+			return fmt.Errorf("the App is already installed on %s", r.fullName())
+		}
+		if err := a.mustOwn(r); err != nil {
+			return err
+		}
+		i.add(r)
+		return nil
+	})
+}
+
+// RemoveRepository takes a repository from the installation.
+func (a *Account) RemoveRepository(r *Repository) error {
+	return a.configure(func(i *installation) error {
+		if !i.covers(r) {
+			return fmt.Errorf("the App is not installed on %s", r.fullName())
+		}
+		i.all = false
+		i.selected = filter(i.selected, func(other *Repository) bool { return other != r })
+		i.emitSelection("removed", nil, []*Repository{r})
+		return nil
+	})
+}
+
+// Grant changes one of the installation's permissions, at once and for the
+// tokens already issued too. It starts with all that the App asks for.
+func (a *Account) Grant(permission Permission, access Access) error {
+	return a.configure(func(i *installation) error {
+		i.grants[permission] = access
+		if access == NoAccess {
+			delete(i.grants, permission)
+		}
+		return nil
+	})
+}
+
+// AddTeamMember puts a person in a team.
+func (a *Account) AddTeamMember(team, login string) { a.setMembership(team, login, "active") }
+
+// InviteTeamMember makes a membership that is still pending.
+func (a *Account) InviteTeamMember(team, login string) { a.setMembership(team, login, "pending") }
+
+func (a *Account) setMembership(team, login, state string) {
+	a.sandbox.mu.Lock()
+	defer a.sandbox.mu.Unlock()
+	a.teams[membershipOf(team, login)] = state
+}
+
+// configure acts on the installation; it takes the lock.
+func (a *Account) configure(change func(*installation) error) error {
+	return a.sandbox.act(func() error {
+		if a.installation == nil {
+			return errNotInstalled
+		}
+		return change(a.installation)
+	})
+}
+
+func (a *Account) mustOwn(repositories ...*Repository) error {
+	if r, foreign := find(repositories, func(r *Repository) bool { return r.owner != a }); foreign {
+		return fmt.Errorf("%s does not own %s", a.login, r.fullName())
+	}
+	return nil
+}
+
+func (i *installation) add(r *Repository) {
+	i.selected = append(i.selected, r)
+	i.emitSelection("added", []*Repository{r}, nil)
+}
+
+func (i *installation) selection() string {
+	if i.all {
+		return "all"
+	}
+	return "selected"
+}

@@ -1,0 +1,70 @@
+package sandbox
+
+import (
+	"net/http"
+	"strings"
+
+	"github.com/google/go-github/v62/github"
+)
+
+func (s *Sandbox) installations() []*installation {
+	installed := filter(s.accounts, func(a *Account) bool { return a.installation != nil })
+	return each(installed, func(a *Account) *installation { return a.installation })
+}
+
+func getApp(c *call) *reply { return respond(http.StatusOK, c.sandbox.appJSON()) }
+
+func listInstallations(c *call) *reply {
+	return list(c, c.sandbox.installations(), (*installation).json)
+}
+
+func listRepositories(c *call) *reply {
+	type pageJSON struct {
+		Total        int               `json:"total_count"`
+		Selection    string            `json:"repository_selection"`
+		Repositories []*repositoryJSON `json:"repositories"`
+	}
+	i := c.token.installation
+	repositories := filter(i.selected, c.token.reaches)
+	return paged(c, repositories, func(page []*Repository) pageJSON {
+		return pageJSON{len(repositories), i.selection(), each(page, (*Repository).json)}
+	})
+}
+
+func getRepository(c *call) *reply { return respond(http.StatusOK, c.repo.json()) }
+
+func checkCollaborator(c *call) *reply {
+	if _, ok := c.repo.collaborators[strings.ToLower(c.params["user"])]; !ok {
+		return notFound()
+	}
+	return noContent()
+}
+
+// legacyPermission is how the permission endpoint rounds a role off.
+var legacyPermission = map[Role]string{
+	"": "none", Reader: "read", Triager: "read", Writer: "write", Maintainer: "write", Admin: "admin",
+}
+
+func getPermission(c *call) *reply {
+	type permissionJSON struct {
+		Permission string       `json:"permission"`
+		Role       Role         `json:"role_name"`
+		User       *github.User `json:"user"`
+	}
+	role, ok := c.repo.collaborators[strings.ToLower(c.params["user"])]
+	if !ok && c.repo.visibility == Public {
+		role = Reader // so "read" doesn't prove a collaborator
+	}
+	user := c.sandbox.userJSON(c.params["user"])
+	user.RoleName = new(string(role))
+	return respond(http.StatusOK, permissionJSON{legacyPermission[role], role, user})
+}
+
+func getMembership(c *call) *reply {
+	account := c.token.installation.account
+	state, ok := account.teams[membershipOf(c.params["team"], c.params["user"])]
+	if !ok || !strings.EqualFold(account.login, c.params["org"]) {
+		return notFound()
+	}
+	return respond(http.StatusOK, github.Membership{URL: new(c.sandbox.apiURL() + c.Path), Role: new("member"), State: &state})
+}

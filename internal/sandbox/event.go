@@ -1,0 +1,186 @@
+package sandbox
+
+import (
+	"cmp"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/object"
+	"github.com/google/go-github/v62/github"
+)
+
+const maxPushCommits = 2048
+
+// event is the payload of any webhook.
+type event struct {
+	Action  string             `json:"action,omitzero"`
+	Number  int                `json:"number,omitzero"`
+	Before  string             `json:"before,omitzero"`
+	After   string             `json:"after,omitzero"`
+	Reason  string             `json:"reason,omitzero"`
+	Changes *github.EditChange `json:"changes,omitzero"`
+	*pushJSON
+
+	PullRequest *pullJSON          `json:"pull_request,omitzero"`
+	Issue       *issueJSON         `json:"issue,omitzero"`
+	Label       *labelJSON         `json:"label,omitzero"`
+	Comment     *commentJSON       `json:"comment,omitzero"`
+	CheckRun    *checkRunJSON      `json:"check_run,omitzero"`
+	CheckSuite  *checkSuiteJSON    `json:"check_suite,omitzero"`
+	MergeGroup  *github.MergeGroup `json:"merge_group,omitzero"`
+
+	Selection    string               `json:"repository_selection,omitzero"`
+	Repositories []*github.Repository `json:"repositories,omitzero"`
+	Added        []*github.Repository `json:"repositories_added,omitzero"`
+	Removed      []*github.Repository `json:"repositories_removed,omitzero"`
+
+	Repository   *repositoryJSON  `json:"repository,omitzero"`
+	Organization *github.User     `json:"organization,omitzero"`
+	Installation installationJSON `json:"installation"`
+	Sender       *github.User     `json:"sender"`
+}
+
+type pushJSON struct {
+	Ref        string               `json:"ref"`
+	BaseRef    null                 `json:"base_ref"`
+	Created    bool                 `json:"created"`
+	Deleted    bool                 `json:"deleted"`
+	Forced     bool                 `json:"forced"`
+	Compare    string               `json:"compare"`
+	Commits    []pushCommitJSON     `json:"commits"`
+	HeadCommit *pushCommitJSON      `json:"head_commit"`
+	Pusher     *github.CommitAuthor `json:"pusher"`
+}
+
+type pushCommitJSON struct {
+	github.HeadCommit
+	Added    []string `json:"added"`
+	Removed  []string `json:"removed"`
+	Modified []string `json:"modified"`
+}
+
+// subscriptions are the App's events, and the permission that each needs.
+var subscriptions = map[string]Permission{
+	"check_run":     Checks,
+	"check_suite":   Checks,
+	"issue_comment": Issues,
+	"merge_group":   MergeQueues,
+	"pull_request":  PullRequests,
+	"push":          Contents,
+	"repository":    Metadata,
+}
+
+// emit queues an event about a repository, if the App is there to hear it.
+func (r *Repository) emit(name, sender string, payload event) {
+	s, i := r.sandbox, r.owner.installation
+	if !i.covers(r) || !i.grants.allows(subscriptions[name], ReadAccess) {
+		return
+	}
+	payload.Repository = r.json()
+	payload.Installation = installationJSON{ID: i.id, NodeID: nodeID("I", i.id)}
+	payload.Sender = s.userJSON(sender)
+	if r.owner.organization {
+		payload.Organization = s.userJSON(r.owner.login)
+	}
+	s.enqueue(name, payload)
+}
+
+func (i *installation) emit(name string, payload event) {
+	s := i.account.sandbox
+	payload.Installation, payload.Sender = i.json(), s.userJSON(administrator)
+	s.enqueue(name, payload)
+}
+
+func (i *installation) emitSelection(action string, added, removed []*Repository) {
+	i.emit("installation_repositories", event{
+		Action:    action,
+		Selection: i.selection(),
+		Added:     each(added, (*Repository).briefJSON),
+		Removed:   each(removed, (*Repository).briefJSON),
+	})
+}
+
+func (p *PullRequest) emit(sender string, payload event) {
+	p.updated = p.repo.sandbox.now()
+	payload.Number, payload.PullRequest = p.number, p.detailedJSON()
+	p.repo.emit("pull_request", sender, payload)
+}
+
+// emitPush takes a nil from for a new branch, and a nil to for a deleted one.
+func (r *Repository) emitPush(pusher, ref string, from, to *object.Commit) error {
+	before, after := shaOrZero(from), shaOrZero(to)
+	push := &pushJSON{
+		Ref:     ref,
+		Created: from == nil,
+		Deleted: to == nil,
+		Compare: r.webURL() + "/compare/" + before[:12] + "..." + after[:12],
+		Commits: []pushCommitJSON{},
+		Pusher:  &github.CommitAuthor{Name: &pusher},
+	}
+	if to != nil {
+		if ref != branchPrefix+DefaultBranch {
+			from = cmp.Or(from, r.tip(DefaultBranch))
+		}
+		if err := r.describePush(push, from, to); err != nil {
+			return err
+		}
+	}
+	r.emit("push", pusher, event{Before: before, After: after, pushJSON: push})
+	return nil
+}
+
+func (r *Repository) describePush(push *pushJSON, from, to *object.Commit) error {
+	lost, err := commitsBetween(to, from)
+	if err != nil {
+		return err
+	}
+	push.Forced = !push.Created && len(lost) > 0
+	commits, err := commitsBetween(from, to)
+	if err != nil {
+		return err
+	}
+	for _, commit := range first(commits, maxPushCommits) {
+		described, err := r.pushCommitJSON(commit)
+		if err != nil {
+			return err
+		}
+		push.Commits = append(push.Commits, *described)
+	}
+	push.HeadCommit, err = r.pushCommitJSON(to)
+	return err
+}
+
+func (r *Repository) pushCommitJSON(c *object.Commit) (*pushCommitJSON, error) {
+	after, err := r.objects.snapshot(c)
+	if err != nil {
+		return nil, err
+	}
+	var before snapshot
+	if c.NumParents() > 0 {
+		if before, err = r.objects.snapshot(r.commit(c.ParentHashes[0].String())); err != nil {
+			return nil, err
+		}
+	}
+	author := &github.CommitAuthor{Name: &c.Author.Name, Email: &c.Author.Email, Login: &c.Author.Name}
+	return &pushCommitJSON{
+		HeadCommit: github.HeadCommit{
+			ID:        new(c.Hash.String()),
+			TreeID:    new(c.TreeHash.String()),
+			Distinct:  new(true),
+			Message:   &c.Message,
+			Timestamp: timestamp(c.Committer.When),
+			URL:       new(r.webURL() + "/commit/" + c.Hash.String()),
+			Author:    author,
+			Committer: author,
+		},
+		Added:    filter(after.paths(), func(path string) bool { return !before.has(path) }),
+		Removed:  filter(before.paths(), func(path string) bool { return !after.has(path) }),
+		Modified: filter(after.paths(), func(path string) bool { return before.has(path) && before[path] != after[path] }),
+	}, nil
+}
+
+func shaOrZero(c *object.Commit) string {
+	if c == nil {
+		return plumbing.ZeroHash.String()
+	}
+	return c.Hash.String()
+}
