@@ -26,7 +26,7 @@ func checkProblem(request github.CreateCheckRunOptions) string {
 	problems := []string{
 		oneOf("status", cmp.Or(request.GetStatus(), completed), "queued", "in_progress", completed),
 		oneOf("conclusion", cmp.Or(request.GetConclusion(), "success"),
-			"action_required", "cancelled", "failure", "neutral", "success", "skipped", "timed_out"), //nolint:misspell // GitHub's spelling
+			"action_required", "cancelled", "failure", "neutral", "success", "skipped", "timed_out"),
 		atMost("actions", len(request.Actions), maxActions, "items"),
 	}
 	if request.Conclusion == nil && (request.GetStatus() == completed || request.CompletedAt != nil) {

@@ -20,13 +20,13 @@ type event struct {
 	Changes *github.EditChange `json:"changes,omitzero"`
 	*pushJSON
 
-	PullRequest *pullJSON          `json:"pull_request,omitzero"`
-	Issue       *issueJSON         `json:"issue,omitzero"`
-	Label       *labelJSON         `json:"label,omitzero"`
-	Comment     *commentJSON       `json:"comment,omitzero"`
-	CheckRun    *checkRunJSON      `json:"check_run,omitzero"`
-	CheckSuite  *checkSuiteJSON    `json:"check_suite,omitzero"`
-	MergeGroup  *github.MergeGroup `json:"merge_group,omitzero"`
+	PullRequest *pullJSON       `json:"pull_request,omitzero"`
+	Issue       *issueJSON      `json:"issue,omitzero"`
+	Label       *labelJSON      `json:"label,omitzero"`
+	Comment     *commentJSON    `json:"comment,omitzero"`
+	CheckRun    *checkRunJSON   `json:"check_run,omitzero"`
+	CheckSuite  *checkSuiteJSON `json:"check_suite,omitzero"`
+	MergeGroup  *mergeGroupJSON `json:"merge_group,omitzero"`
 
 	Selection    string               `json:"repository_selection,omitzero"`
 	Repositories []*github.Repository `json:"repositories,omitzero"`
@@ -160,22 +160,26 @@ func (r *Repository) pushCommitJSON(c *object.Commit) (*pushCommitJSON, error) {
 			return nil, err
 		}
 	}
-	author := &github.CommitAuthor{Name: &c.Author.Name, Email: &c.Author.Email, Login: &c.Author.Name}
 	return &pushCommitJSON{
-		HeadCommit: github.HeadCommit{
-			ID:        new(c.Hash.String()),
-			TreeID:    new(c.TreeHash.String()),
-			Distinct:  new(true),
-			Message:   &c.Message,
-			Timestamp: timestamp(c.Committer.When),
-			URL:       new(r.webURL() + "/commit/" + c.Hash.String()),
-			Author:    author,
-			Committer: author,
-		},
-		Added:    filter(after.paths(), func(path string) bool { return !before.has(path) }),
-		Removed:  filter(before.paths(), func(path string) bool { return !after.has(path) }),
-		Modified: filter(after.paths(), func(path string) bool { return before.has(path) && before[path] != after[path] }),
+		HeadCommit: r.headCommitJSON(c),
+		Added:      filter(after.paths(), func(path string) bool { return !before.has(path) }),
+		Removed:    filter(before.paths(), func(path string) bool { return !after.has(path) }),
+		Modified:   filter(after.paths(), func(path string) bool { return before.has(path) && before[path] != after[path] }),
 	}, nil
+}
+
+func (r *Repository) headCommitJSON(c *object.Commit) github.HeadCommit {
+	author := &github.CommitAuthor{Name: &c.Author.Name, Email: &c.Author.Email, Login: &c.Author.Name}
+	return github.HeadCommit{
+		ID:        new(c.Hash.String()),
+		TreeID:    new(c.TreeHash.String()),
+		Distinct:  new(true),
+		Message:   &c.Message,
+		Timestamp: timestamp(c.Committer.When),
+		URL:       new(r.webURL() + "/commit/" + c.Hash.String()),
+		Author:    author,
+		Committer: author,
+	}
 }
 
 func shaOrZero(c *object.Commit) string {

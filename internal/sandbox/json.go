@@ -100,27 +100,35 @@ type installationJSON struct {
 }
 
 type installationDetailsJSON struct {
-	Account         *github.User `json:"account"`
-	AppID           int64        `json:"app_id"`
-	AppSlug         string       `json:"app_slug"`
-	TargetID        int64        `json:"target_id"`
-	TargetType      string       `json:"target_type"`
-	Selection       string       `json:"repository_selection"`
-	Permissions     grants       `json:"permissions"`
-	Events          []string     `json:"events"`
-	AccessTokensURL string       `json:"access_tokens_url"`
-	RepositoriesURL string       `json:"repositories_url"`
-	HTMLURL         string       `json:"html_url"`
-	CreatedAt       time.Time    `json:"created_at"`
-	UpdatedAt       time.Time    `json:"updated_at"`
-	SingleFileName  null         `json:"single_file_name"`
-	SuspendedAt     null         `json:"suspended_at"`
-	SuspendedBy     null         `json:"suspended_by"`
+	Account         accountJSON `json:"account"`
+	AppID           int64       `json:"app_id"`
+	AppSlug         string      `json:"app_slug"`
+	TargetID        int64       `json:"target_id"`
+	TargetType      string      `json:"target_type"`
+	Selection       string      `json:"repository_selection"`
+	Permissions     grants      `json:"permissions"`
+	Events          []string    `json:"events"`
+	AccessTokensURL string      `json:"access_tokens_url"`
+	RepositoriesURL string      `json:"repositories_url"`
+	HTMLURL         string      `json:"html_url"`
+	CreatedAt       time.Time   `json:"created_at"`
+	UpdatedAt       time.Time   `json:"updated_at"`
+	SingleFileName  null        `json:"single_file_name"`
+	SuspendedAt     null        `json:"suspended_at"`
+	SuspendedBy     null        `json:"suspended_by"`
+}
+
+// accountJSON has an enterprise's properties as well as a user's, because
+// GitHub's description demands both of an installation's account.
+type accountJSON struct {
+	*github.User
+	Slug string `json:"slug"`
 }
 
 func (i *installation) json() installationJSON {
 	s := i.account.sandbox
-	account := s.userJSON(i.account.login)
+	account := accountJSON{s.userJSON(i.account.login), i.account.login}
+	account.Name, account.CreatedAt, account.UpdatedAt = account.Login, timestamp(s.started), timestamp(s.started)
 	return installationJSON{
 		ID:     i.id,
 		NodeID: nodeID("I", i.id),

@@ -193,18 +193,22 @@ func (e *queueEntry) destroy(reason string) error {
 	return e.pull.repo.setBranch(queueBot, e.branch(), nil)
 }
 
+type mergeGroupJSON struct {
+	HeadSHA    string            `json:"head_sha"`
+	HeadRef    string            `json:"head_ref"`
+	BaseSHA    string            `json:"base_sha"`
+	BaseRef    string            `json:"base_ref"`
+	HeadCommit github.HeadCommit `json:"head_commit"`
+}
+
 func (e *queueEntry) emit(payload event) {
-	head := e.landing.commit
-	payload.MergeGroup = &github.MergeGroup{
-		HeadSHA: new(head.Hash.String()),
-		HeadRef: new(branchPrefix + e.branch()),
-		BaseSHA: new(e.landing.onto.Hash.String()),
-		BaseRef: new(branchPrefix + e.base),
-		HeadCommit: &github.Commit{
-			Message:   &head.Message,
-			Author:    signatureJSON(head.Author),
-			Committer: signatureJSON(head.Committer),
-		},
+	r := e.pull.repo
+	payload.MergeGroup = &mergeGroupJSON{
+		HeadSHA:    e.landing.commit.Hash.String(),
+		HeadRef:    branchPrefix + e.branch(),
+		BaseSHA:    e.landing.onto.Hash.String(),
+		BaseRef:    branchPrefix + e.base,
+		HeadCommit: r.headCommitJSON(e.landing.commit),
 	}
-	e.pull.repo.emit("merge_group", e.landing.by, payload)
+	r.emit("merge_group", e.landing.by, payload)
 }
