@@ -2,6 +2,7 @@ package gitsource
 
 import (
 	"cmp"
+	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -84,8 +85,11 @@ func (w *workingTree) enter(dir string) (bool, error) {
 			return false, nil
 		}
 	}
-	var err error
-	w.rules[dir], err = w.repo.folderIgnoreRules(w.rules[path.Dir(dir)], dir+"/")
+	rules, err := w.repo.folderIgnoreRules(w.rules[path.Dir(dir)], dir+"/")
+	if errors.Is(err, fs.ErrPermission) && !w.occupied[dir] {
+		return false, nil // a container's volume, say, which git passes over too
+	}
+	w.rules[dir] = rules
 	return true, err
 }
 

@@ -41,9 +41,8 @@ func diffLines(from, to []string) *lineDiff {
 	return d
 }
 
-// refine adds the hunks within a region. The library gives up after a hundred
-// edits, so lines that cannot match are hidden from it, and each gap that it
-// leaves is searched again.
+// refine adds the hunks within a region, searching again in each gap between
+// matches. That also makes up for the library, which stops at a hundred edits.
 func (d *lineDiff) refine(region hunk) {
 	size := region.from.size() + region.to.size()
 	if size == 0 {
@@ -70,30 +69,42 @@ func (d *lineDiff) refine(region hunk) {
 // match is the place of one line in both texts.
 type match struct{ from, to int }
 
+// commonLines matches the lines that each text has once or, failing that, any
+// that both have. So a field's name anchors a diff and its braces do not, much
+// as in the histogram diff that git merges by.
 func commonLines(from, to []string) []match {
 	if len(from) == 0 || len(to) == 0 {
 		return nil
 	}
-	a, inFrom := linesAlsoIn(from, to)
-	b, inTo := linesAlsoIn(to, from)
+	inFrom, inTo := countLines(from), countLines(to)
+	anchor := func(line string) bool { return inFrom[line] == 1 && inTo[line] == 1 }
+	if !slices.ContainsFunc(from, anchor) {
+		anchor = func(line string) bool { return inFrom[line] > 0 && inTo[line] > 0 }
+	}
+	a, placesA := pickLines(from, anchor)
+	b, placesB := pickLines(to, anchor)
 	var matches []match
 	i, j := 0, 0
 	for _, gap := range append(lcs.DiffLines(a, b), lcs.Diff{Start: len(a)}) {
 		for ; i < gap.Start; i, j = i+1, j+1 {
-			matches = append(matches, match{inFrom[i], inTo[j]})
+			matches = append(matches, match{placesA[i], placesB[j]})
 		}
 		i, j = gap.End, gap.ReplEnd
 	}
 	return matches
 }
 
-func linesAlsoIn(text, other []string) (lines []string, places []int) {
-	known := make(map[string]bool, len(other))
-	for _, line := range other {
-		known[line] = true
+func countLines(text []string) map[string]int {
+	counts := map[string]int{}
+	for _, line := range text {
+		counts[line]++
 	}
+	return counts
+}
+
+func pickLines(text []string, pick func(line string) bool) (lines []string, places []int) {
 	for i, line := range text {
-		if known[line] {
+		if pick(line) {
 			lines, places = append(lines, line), append(places, i)
 		}
 	}

@@ -79,7 +79,7 @@ func Land(mergeBase, tip, head *Tree) (*Landing, error) {
 	}
 	landing := l.landing
 	landing.Before, landing.After = l.before.tree(), l.after.tree()
-	slices.Sort(landing.Conflicts)
+	landing.Conflicts = slices.Compact(slices.Sorted(slices.Values(landing.Conflicts)))
 	return &landing, nil
 }
 
