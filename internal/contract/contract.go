@@ -1,0 +1,63 @@
+// Package contract is the model that every format is read into: a schema, what
+// its values mean, and what its owner promises, each with its file and line.
+package contract
+
+import (
+	"slices"
+	"strings"
+)
+
+// Contract is one version of one data contract.
+type Contract struct {
+	// Name is what people call it. FullName is the schema's own qualified
+	// name, where the format has one.
+	Name, FullName string
+	Aliases        []string
+	Format         string
+	Pos            Pos
+	// Sources are all the files that it was read from, its own first.
+	Sources []string
+
+	Schema *Type
+	// Native is the format's own reading of the schema, for a format that
+	// needs more than Schema to compare two versions.
+	Native Native
+	// Describes is set on a sidecar, which has no schema: it is the file or
+	// folder whose contracts take this metadata.
+	Describes Stated[string]
+	Metadata
+
+	Warnings []Problem
+	// Defects are errors in a new version. An old version is only warned
+	// about, since it is too late to refuse it.
+	Defects []Problem
+}
+
+// Native is a schema in its format's own terms.
+type Native interface {
+	// Format names the only format that can make sense of the value.
+	Format() string
+}
+
+// Names lists every name that the contract answers to.
+func (c *Contract) Names() []string {
+	names := []string{c.Name}
+	if c.FullName != "" {
+		names = append(names, c.FullName, ShortName(c.FullName))
+	}
+	for _, alias := range c.Aliases {
+		names = append(names, alias, ShortName(alias))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// AnswersTo reports whether name, in any letter case, is one of its names.
+func (c *Contract) AnswersTo(name string) bool {
+	return slices.ContainsFunc(c.Names(), func(n string) bool { return strings.EqualFold(n, name) })
+}
+
+// ShortName drops the namespace from a dotted name.
+func ShortName(name string) string {
+	return name[strings.LastIndexByte(name, '.')+1:]
+}

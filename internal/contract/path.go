@@ -1,0 +1,144 @@
+package contract
+
+import (
+	"slices"
+	"strings"
+)
+
+// JoinPath appends a name to a dotted field path.
+func JoinPath(path, name string) string {
+	if path == "" || name == "" {
+		return path + name
+	}
+	return path + "." + name
+}
+
+// Trail is the chain of fields that a dotted path passes through.
+type Trail []*Field
+
+// Last returns the field that the path names.
+func (t Trail) Last() *Field { return t[len(t)-1] }
+
+// Follow resolves a dotted path such as shipping.address.zip. It looks through
+// lists, maps and unions, so one path may name several fields. Aliases count,
+// and so does another letter case where nothing matches exactly.
+func (t *Type) Follow(path string) []Trail {
+	const enough = 64 // unions of recursive records could multiply without end
+	path = strings.NewReplacer("[]", "", "[*]", "").Replace(path)
+	var trails []Trail
+	for _, record := range t.Records() {
+		found := record.follow(path)
+		if variant, rest, ok := strings.Cut(path, "."); found == nil && ok && record.Name != "" && strings.EqualFold(ShortName(record.Name), variant) {
+			found = record.follow(rest)
+		}
+		if trails = append(trails, found...); len(trails) >= enough {
+			break
+		}
+	}
+	return trails
+}
+
+func (t *Type) follow(path string) []Trail {
+	// A name may itself hold a dot, so the whole path is tried first.
+	if field := t.fieldCalled(path); field != nil {
+		return []Trail{{field}}
+	}
+	name, rest, nested := strings.Cut(path, ".")
+	field := t.fieldCalled(name)
+	if !nested || field == nil {
+		return nil
+	}
+	trails := field.Type.Follow(rest)
+	for i, trail := range trails {
+		trails[i] = append(Trail{field}, trail...)
+	}
+	return trails
+}
+
+func (t *Type) fieldCalled(name string) *Field {
+	if field := t.Field(name); field != nil {
+		return field
+	}
+	for _, field := range t.Fields {
+		if strings.EqualFold(field.Name, name) || slices.Contains(field.Aliases, name) {
+			return field
+		}
+	}
+	return nil
+}
+
+// Parts returns the type and those that it holds with no field in between:
+// the branches of a union, the items of a list, and so on.
+func (t *Type) Parts() []*Type {
+	parts := []*Type{t}
+	for i := 0; i < len(parts); i++ {
+		for _, inner := range append([]*Type{parts[i].Keys, parts[i].Items}, parts[i].Branches...) {
+			if inner != nil && !slices.Contains(parts, inner) {
+				parts = append(parts, inner)
+			}
+		}
+	}
+	return parts
+}
+
+// Records returns the records among the type's Parts.
+func (t *Type) Records() []*Type {
+	return slices.DeleteFunc(t.Parts(), func(part *Type) bool { return part.Kind != Record })
+}
+
+// Walk visits every field below the type, parents first, until visit returns
+// false. A record that is used twice is visited once, under its first path.
+func (t *Type) Walk(visit func(path string, field *Field) bool) {
+	t.walk("", map[*Type]bool{}, visit)
+}
+
+func (t *Type) walk(path string, seen map[*Type]bool, visit func(string, *Field) bool) bool {
+	for _, record := range t.Records() {
+		if seen[record] {
+			continue
+		}
+		seen[record] = true
+		for _, field := range record.Fields {
+			inner := JoinPath(path, field.Name)
+			if !visit(inner, field) || !field.Type.walk(inner, seen, visit) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// Paths lists the fields that Walk visits.
+func (t *Type) Paths() []string {
+	var paths []string
+	t.Walk(func(path string, _ *Field) bool {
+		paths = append(paths, path)
+		return true
+	})
+	return paths
+}
+
+// Deprecates reports whether the contract marks the thing at a path, or
+// anything that holds it, as deprecated. The empty path is the contract itself.
+func (c *Contract) Deprecates(path string) bool {
+	if c.Status.Value == Deprecated || c.Status.Value == Retired || c.Schema.Deprecated.IsSet() {
+		return true
+	}
+	holders, prefix := []*Type{c.Schema}, ""
+	for name := range strings.SplitSeq(path, ".") {
+		for _, holder := range holders {
+			// A record that is one of a union's stands in a path by its name.
+			if slices.ContainsFunc(holder.Records(), func(t *Type) bool { return t.Deprecated.IsSet() && ShortName(t.Name) == name }) {
+				return true
+			}
+		}
+		holders, prefix = nil, JoinPath(prefix, name)
+		for _, trail := range c.Schema.Follow(prefix) {
+			if trail.Last().Deprecated.IsSet() {
+				return true
+			}
+			holders = append(holders, trail.Last().Type)
+		}
+	}
+	return false
+}

@@ -1,0 +1,92 @@
+package contract
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Promise is one clause of an SLA, or one quality rule.
+type Promise struct {
+	// Name is the same however it was spelt: "freshness", "not_null".
+	Name string
+	// Field is the dotted path that it is about, or empty for the whole contract.
+	Field string
+	Level Level
+	// Allowed and Range are the values that a rule admits.
+	Allowed []string
+	Range   Range
+	// Detail is whatever else it says, which can be compared only for equality.
+	Detail string
+	Pos    Pos
+}
+
+// Level is how much is promised. The zero Level is no level.
+type Level struct {
+	// Value is in seconds where Period is set.
+	Value    float64
+	Period   bool
+	Stronger Rank
+}
+
+// Rank says which way a level gets stronger.
+type Rank int8
+
+// The ranks.
+const (
+	Lower    Rank = -1
+	Unranked Rank = 0
+	Higher   Rank = 1
+)
+
+// PeriodLevel returns a level that is a length of time.
+func PeriodLevel(d time.Duration, stronger Rank) Level {
+	return Level{Value: d.Seconds(), Period: true, Stronger: stronger}
+}
+
+func (l Level) String() string {
+	if l.Period {
+		return FormatDuration(time.Duration(l.Value * float64(time.Second)).Round(time.Microsecond))
+	}
+	return strconv.FormatFloat(l.Value, 'f', -1, 64)
+}
+
+func (l Level) covers(other Level) bool {
+	alike := l.Period == other.Period && l.Stronger == other.Stronger
+	return l == other || alike && (l.Value-other.Value)*float64(l.Stronger) > 0
+}
+
+// Covers reports whether keeping p is sure to keep other, a promise about the
+// same thing.
+func (p Promise) Covers(other Promise) bool {
+	admitsMore := other.Allowed != nil && (p.Allowed == nil ||
+		slices.ContainsFunc(p.Allowed, func(value string) bool { return !slices.Contains(other.Allowed, value) }))
+	return p.Level.covers(other.Level) && !admitsMore && other.Range.Contains(p.Range) && p.Detail == other.Detail
+}
+
+// Subject names what is promised: "freshness", "not_null on tip".
+func (p Promise) Subject() string {
+	if p.Field == "" {
+		return p.Name
+	}
+	return p.Name + " on " + p.Field
+}
+
+// Terms says how much is promised.
+func (p Promise) Terms() string {
+	var parts []string
+	if p.Level != (Level{}) {
+		parts = append(parts, p.Level.String())
+	}
+	if p.Allowed != nil {
+		parts = append(parts, "["+strings.Join(slices.Sorted(slices.Values(p.Allowed)), ", ")+"]")
+	}
+	if p.Range != (Range{}) {
+		parts = append(parts, p.Range.String())
+	}
+	if p.Detail != "" {
+		parts = append(parts, p.Detail)
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,173 @@
+package contract
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+// Kind is the family of a type.
+type Kind uint8
+
+// The kinds. Other is a type that is known only by its spelling.
+const (
+	Other Kind = iota
+	Null
+	Boolean
+	Integer
+	Float
+	Decimal
+	String
+	Bytes
+	Fixed
+	UUID
+	Date
+	Time
+	Timestamp
+	Interval
+	JSON
+	Enum
+	Record
+	Array
+	Map
+	Union
+)
+
+// Type is the type of a value. A named type is one Type however often it is
+// used, so types form a graph that may have cycles.
+type Type struct {
+	Kind Kind
+	// Spelling is the type as its format writes it: "long", "varchar(20)".
+	Spelling string
+	Pos      Pos
+
+	// Name and Aliases are full names, set only where readers match by them.
+	Name    string
+	Aliases []string
+
+	// Bits is the width of an Integer or a Float, Size that of a Fixed in bytes.
+	Bits, Size int
+	Unsigned   bool
+	// Precision is a decimal's digits in all (0 for any number of them), or a
+	// time's after the second. Scale is a decimal's digits after the point.
+	Precision, Scale int
+	// Logical is a meaning laid over the encoding, such as "timestamp-millis".
+	Logical string
+	// Unit and Timezone are those that the type itself implies.
+	Unit, Timezone string
+
+	// Range limits a number. Length limits text, bytes or a list.
+	Range, Length Range
+	// Constraints are the other limits on values, such as a pattern.
+	Constraints []Constraint
+
+	Symbols []Symbol
+	// Fallback is the symbol that a reader takes for one it doesn't know.
+	Fallback string
+
+	Fields []*Field
+	// Keys are a map's. Items are its values, or an array's.
+	Keys, Items *Type
+	Branches    []*Type
+
+	Description string
+	Deprecated  Stated[string]
+	Notes       Notes
+}
+
+// NoTimezone is the Timezone of a wall-clock time.
+const NoTimezone = "no time zone"
+
+// Field is a named part of a record.
+type Field struct {
+	Name    string
+	Aliases []string
+	// ID survives a rename, where a format has such a thing. It shows that two
+	// names are one field, but is of no help to readers.
+	ID   string
+	Type *Type
+	Pos  Pos
+
+	// Nullable says that the value may be null, whatever Type says.
+	Nullable bool
+	// Optional says that a reader can do without the field.
+	Optional bool
+	// Default is in a spelling that is equal for equal values.
+	Default Stated[string]
+	Unique  bool
+
+	Unit, Timezone string
+	Description    string
+	// Deprecated holds the advice that comes with the mark, if any.
+	Deprecated Stated[string]
+	Notes      Notes
+}
+
+// Symbol is one value of an enum.
+type Symbol struct {
+	Name string
+	Pos  Pos
+}
+
+// Constraint is a limit on values that can be told from another, but not
+// ranked against it.
+type Constraint struct {
+	// Kind is "pattern", "check" and so on.
+	Kind string
+	Text string
+	Pos  Pos
+}
+
+func (c Constraint) String() string { return strings.TrimSpace(c.Kind + " " + c.Text) }
+
+// Notes are annotations that no reader depends on: tags, examples and so on.
+type Notes map[string]string
+
+// Alternatives returns the types other than null that a value may have, and
+// whether it may be null.
+func (t *Type) Alternatives() (types []*Type, nullable bool) {
+	branches := t.Branches
+	if t.Kind != Union {
+		branches = []*Type{t}
+	}
+	for _, branch := range branches {
+		if branch.Kind == Null {
+			nullable = true
+		} else {
+			types = append(types, branch)
+		}
+	}
+	return types, nullable
+}
+
+// Field returns the record's field of exactly that name, or nil.
+func (t *Type) Field(name string) *Field {
+	for _, field := range t.Fields {
+		if field.Name == name {
+			return field
+		}
+	}
+	return nil
+}
+
+// String describes the type in a few words.
+func (t *Type) String() string {
+	switch {
+	case t.Kind == Union:
+		names := make([]string, len(t.Branches))
+		for i, branch := range t.Branches {
+			names[i] = branch.String()
+		}
+		return strings.Join(names, " or ")
+	case t.Kind == Fixed:
+		return fmt.Sprintf("fixed(%d)", t.Size)
+	case t.Name != "":
+		return t.Spelling + " " + ShortName(t.Name)
+	case t.Items != nil && t.Items.Items == nil && t.Items.Kind != Union:
+		return t.Spelling + " of " + t.Items.String()
+	}
+	return cmp.Or(t.Logical, t.Spelling)
+}
+
+// IsNumber reports whether the type's values are numbers.
+func (t *Type) IsNumber() bool { return t.Kind == Integer || t.Kind == Float || t.Kind == Decimal }

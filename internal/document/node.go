@@ -1,0 +1,140 @@
+// Package document reads JSON and YAML into one tree that knows its lines, and
+// turns that tree into typed values with errors that a user can act on.
+package document
+
+import (
+	"math/big"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// Limits on one document, far above real use.
+const (
+	MaxDepth = 256
+	// MaxNodes counts a YAML alias as all that it stands for.
+	MaxNodes = 1_000_000
+)
+
+// Kind is what a node is.
+type Kind uint8
+
+// The kinds.
+const (
+	Null Kind = iota
+	Bool
+	Number
+	String
+	List
+	Map
+)
+
+func (k Kind) String() string {
+	return [...]string{"null", "true or false", "a number", "text", "a list", "a mapping"}[k]
+}
+
+// Node is a value in a document. A nil Node is an absent value, and its
+// methods work.
+type Node struct {
+	Kind Kind
+	// Text is a scalar as written: the YAML 1.10 stays "1.10".
+	Text    string
+	Items   []*Node
+	Entries []Entry
+	// Pos is where the value starts or, in a mapping, where its key does.
+	Pos contract.Pos
+}
+
+// Entry is one key of a mapping.
+type Entry struct {
+	Key   string
+	Value *Node
+}
+
+// Is reports whether the node is there and of that kind.
+func (n *Node) Is(kind Kind) bool { return n != nil && n.Kind == kind }
+
+// Blank reports whether the node is absent or null.
+func (n *Node) Blank() bool { return n == nil || n.Kind == Null }
+
+// Get returns the value of the first of keys that a mapping has, or nil.
+func (n *Node) Get(keys ...string) *Node {
+	if n == nil {
+		return nil
+	}
+	for _, key := range keys {
+		for _, entry := range n.Entries {
+			if entry.Key == key {
+				return entry.Value
+			}
+		}
+	}
+	return nil
+}
+
+// Canonical spells the value so that equal values are equal text, whatever
+// their key order, quoting or way of writing numbers.
+func (n *Node) Canonical() string {
+	var parts []string
+	switch {
+	case n.Blank():
+		return "null"
+	case n.Kind == List:
+		for _, item := range n.Items {
+			parts = append(parts, item.Canonical())
+		}
+		return "[" + strings.Join(parts, ", ") + "]"
+	case n.Kind == Map:
+		for _, entry := range n.Entries {
+			parts = append(parts, strconv.Quote(entry.Key)+": "+entry.Value.Canonical())
+		}
+		slices.Sort(parts)
+		return "{" + strings.Join(parts, ", ") + "}"
+	case n.Kind == String:
+		return strconv.Quote(n.Text)
+	case n.Kind == Bool:
+		return strings.ToLower(n.Text)
+	}
+	if number, ok := ParseNumber(n.Text); ok {
+		return contract.FormatNumber(number)
+	}
+	return n.Text
+}
+
+// The digits are limited because 1e999999999 would take all memory.
+var decimalNumber = regexp.MustCompile(`^[-+]?(?:\d{1,400}(?:\.\d{0,400})?|\.\d{1,400})(?:[eE][-+]?\d{1,3})?$`)
+
+// ParseNumber reads a decimal number exactly.
+func ParseNumber(text string) (*big.Rat, bool) {
+	text = strings.ReplaceAll(strings.TrimSpace(text), "_", "")
+	if !decimalNumber.MatchString(text) {
+		return nil, false
+	}
+	return new(big.Rat).SetString(text)
+}
+
+// duplicateKey returns the problem of a mapping that has a key twice, or nil.
+func duplicateKey(entries []Entry) *contract.Problem {
+	first := make(map[string]int, len(entries))
+	for _, entry := range entries {
+		if line, seen := first[entry.Key]; seen {
+			return contract.Problemf(entry.Value.Pos, "the key %q is already set on line %d; keep one of them", entry.Key, line)
+		}
+		first[entry.Key] = entry.Value.Pos.Line
+	}
+	return nil
+}
+
+// tooLarge returns the problem of a document that is past a limit, or nil.
+func tooLarge(pos contract.Pos, depth, nodes int) *contract.Problem {
+	switch {
+	case depth > MaxDepth:
+		return contract.Problemf(pos, "values are nested more than %d deep; flatten them", MaxDepth)
+	case nodes > MaxNodes:
+		return contract.Problemf(pos, "the file holds more than %d values, counting what aliases expand to; split it", MaxNodes)
+	}
+	return nil
+}

@@ -1,0 +1,162 @@
+package document
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// ParseYAML reads decoded text as YAML, with aliases and merge keys expanded.
+// It returns the documents that are not empty.
+func ParseYAML(file string, text []byte) ([]*Node, *contract.Problem) {
+	var documents []*Node
+	expansion := yamlExpansion{file: file}
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for {
+		var raw yaml.Node
+		if err := decoder.Decode(&raw); errors.Is(err, io.EOF) {
+			return documents, nil
+		} else if err != nil {
+			return nil, yamlProblem(file, text, err)
+		}
+		root, problem := expansion.node(raw.Content[0], 1)
+		if problem != nil {
+			return nil, problem
+		}
+		if !root.Blank() {
+			documents = append(documents, root)
+		}
+	}
+}
+
+// ParseOneYAML reads a file that holds one document, or none.
+func ParseOneYAML(file string, text []byte) (*Node, *contract.Problem) {
+	documents, problem := ParseYAML(file, text)
+	switch len(documents) {
+	case 0:
+		return nil, problem
+	case 1:
+		return documents[0], nil
+	}
+	return nil, contract.Problemf(documents[1].Pos, "a second YAML document starts here; join it to the first")
+}
+
+var (
+	yamlLine      = regexp.MustCompile(`^line (\d+): `)
+	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+)
+
+// yamlProblem finds the line in the library's message, which is all it gives.
+func yamlProblem(file string, text []byte, err error) *contract.Problem {
+	cause, pos := strings.TrimPrefix(err.Error(), "yaml: "), contract.Pos{File: file, Line: 1}
+	if found := yamlLine.FindStringSubmatch(cause); found != nil {
+		pos.Line, _ = strconv.Atoi(found[1])
+		cause = cause[len(found[0]):]
+	} else if found := unknownAnchor.FindStringSubmatch(cause); found != nil {
+		before, _, _ := bytes.Cut(text, []byte("*"+found[1]))
+		pos.Line += bytes.Count(before, []byte("\n"))
+		return contract.Problemf(pos, "invalid YAML: *%s has no &%[1]s above it; define the anchor, or quote the value", found[1])
+	}
+	return contract.Problemf(pos, "invalid YAML: %s; check the indentation (spaces only), quotes and brackets from here on", cause)
+}
+
+type yamlExpansion struct {
+	file  string
+	nodes int
+}
+
+func (e *yamlExpansion) node(raw *yaml.Node, depth int) (*Node, *contract.Problem) {
+	pos := contract.Pos{File: e.file, Line: raw.Line}
+	e.nodes++
+	if problem := tooLarge(pos, depth, e.nodes); problem != nil {
+		return nil, problem
+	}
+	switch raw.Kind {
+	case yaml.AliasNode:
+		node, problem := e.node(raw.Alias, depth+1)
+		if problem == nil {
+			node.Pos = pos
+		}
+		return node, problem
+	case yaml.MappingNode:
+		entries, problem := e.entries(raw.Content, depth)
+		return &Node{Kind: Map, Entries: entries, Pos: pos}, problem
+	case yaml.SequenceNode:
+		list := &Node{Kind: List, Pos: pos}
+		for _, rawItem := range raw.Content {
+			item, problem := e.node(rawItem, depth+1)
+			if problem != nil {
+				return nil, problem
+			}
+			list.Items = append(list.Items, item)
+		}
+		return list, nil
+	}
+	kind := String
+	switch raw.ShortTag() {
+	case "!!null":
+		kind = Null
+	case "!!bool":
+		kind = Bool
+	case "!!int", "!!float":
+		kind = Number
+	}
+	return &Node{Kind: kind, Text: raw.Value, Pos: pos}, nil
+}
+
+func (e *yamlExpansion) entries(pairs []*yaml.Node, depth int) ([]Entry, *contract.Problem) {
+	var own []Entry
+	var merged []*Node
+	for i := 0; i < len(pairs); i += 2 {
+		key, problem := e.node(pairs[i], depth+1)
+		if problem != nil {
+			return nil, problem
+		}
+		if key.Kind == List || key.Kind == Map {
+			return nil, contract.Problemf(key.Pos, "invalid YAML: a key must be text; put quotes around a value that starts with {{")
+		}
+		value, problem := e.node(pairs[i+1], depth+1)
+		if problem != nil {
+			return nil, problem
+		}
+		switch value.Pos = key.Pos; {
+		case pairs[i].ShortTag() != "!!merge":
+			own = append(own, Entry{key.Text, value})
+		case value.Kind == List:
+			merged = append(merged, value.Items...)
+		default:
+			merged = append(merged, value)
+		}
+	}
+	if problem := duplicateKey(own); problem != nil || merged == nil {
+		return own, problem
+	}
+	return merge(own, merged)
+}
+
+// merge adds the keys of sources that are not yet there: the first one wins.
+func merge(entries []Entry, sources []*Node) ([]Entry, *contract.Problem) {
+	taken := map[string]bool{}
+	for _, entry := range entries {
+		taken[entry.Key] = true
+	}
+	for _, source := range sources {
+		if source.Kind != Map {
+			return nil, contract.Problemf(source.Pos, "invalid YAML: << takes a mapping, not %s", source.Kind)
+		}
+		for _, entry := range source.Entries {
+			if !taken[entry.Key] {
+				taken[entry.Key] = true
+				entries = append(entries, entry)
+			}
+		}
+	}
+	return entries, nil
+}
