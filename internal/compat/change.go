@@ -1,0 +1,136 @@
+// Package compat compares two versions of a contract and classifies each
+// change. It knows nothing of consumers, labels or dates.
+package compat
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// Class is how bad a change is. Worse is greater.
+type Class uint8
+
+// The classes. None is that of no change at all.
+const (
+	None Class = iota
+	Compatible
+	Risky
+	Breaking
+)
+
+func (c Class) String() string { return [...]string{"none", "compatible", "risky", "breaking"}[c] }
+
+// Effect is what a reader that is harmed sees.
+type Effect uint8
+
+// The effects.
+const (
+	NoEffect Effect = iota
+	// Silent is a null, a default or a misread value, and no error.
+	Silent
+	// Error is a reader that fails.
+	Error
+)
+
+func (e Effect) String() string { return [...]string{"none", "silent", "error"}[e] }
+
+// Truth is whether a direction holds. The conjunction of two is their max.
+type Truth uint8
+
+// The truths.
+const (
+	Yes Truth = iota
+	Unknown
+	No
+)
+
+// TruthOf converts a direction that is decided.
+func TruthOf(holds bool) Truth {
+	if holds {
+		return Yes
+	}
+	return No
+}
+
+func (t Truth) String() string { return [...]string{"yes", "unknown", "no"}[t] }
+
+// Directions says who can read whose records. The zero value is all of them.
+type Directions struct {
+	// Backward is whether a reader on the new schema reads every old record,
+	// Forward whether a reader on the old schema reads every new one.
+	Backward, Forward Truth
+}
+
+// And returns the directions that hold in both.
+func (d Directions) And(other Directions) Directions {
+	return Directions{max(d.Backward, other.Backward), max(d.Forward, other.Forward)}
+}
+
+// Under returns whether the directions that mode promises hold.
+func (d Directions) Under(mode contract.Mode) Truth {
+	only := d.only(mode)
+	return max(only.Backward, only.Forward)
+}
+
+// only forgives the directions that mode doesn't name.
+func (d Directions) only(mode contract.Mode) Directions {
+	if !mode.Promises(contract.Backward) {
+		d.Backward = Yes
+	}
+	if !mode.Promises(contract.Forward) {
+		d.Forward = Yes
+	}
+	return d
+}
+
+// Change is one edit to a contract, and what it does to readers.
+type Change struct {
+	Rule *Rule
+	// Path is the field's dotted path, by its old name where it had one. It is
+	// empty for a change to the contract as a whole.
+	Path string
+	// Old and New are the values that differ. With the rule and the path they
+	// are the change's identity, so they hold no positions.
+	Old, New string
+	Directions
+	// Benign marks a failing direction that harms nobody unless it is promised,
+	// such as a wider column in a table.
+	Benign bool
+
+	// Summary says what changed. Harm says who is harmed and how, and Fix what
+	// to do instead; Classify fills those two in where they are empty.
+	Summary, Harm, Fix string
+	// Class and Effect are set by Classify. A format may set Effect itself.
+	Class  Class
+	Effect Effect
+
+	// Pos is the change's line in the new version or, for something that is
+	// gone, a line beside the gap; it is zero if the file is gone too. Gone is
+	// where that thing stood in the old version.
+	Pos, Gone contract.Pos
+
+	// Field and Type are the parts of the old schema whose readers are hit.
+	// With neither, Path decides.
+	Field *contract.Field
+	Type  *contract.Type
+	// Promise names the SLA clause or the quality rule that changed.
+	Promise string
+}
+
+// Where returns the line that shows the change best.
+func (c *Change) Where() contract.Pos { return cmp.Or(c.Gone, c.Pos) }
+
+// Message says what changed, who is harmed and how, and what to do instead.
+func (c *Change) Message() string {
+	return strings.TrimSpace(c.Consequence() + " " + c.Fix)
+}
+
+// Consequence says what changed, and who is harmed and how.
+func (c *Change) Consequence() string {
+	if c.Harm == "" {
+		return c.Summary + "."
+	}
+	return c.Summary + ": " + c.Harm + "."
+}

@@ -1,0 +1,127 @@
+package compat
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// Schemas compares the schemas of two versions, by their format's rules.
+type Schemas interface {
+	// Compare adds every change between d.Before.Schema and d.After.Schema to
+	// d, most simply through d.Walk.
+	Compare(d *Diff)
+}
+
+// Diff collects the changes between two versions of a contract.
+type Diff struct {
+	Before, After *contract.Contract
+
+	changes []Change
+	index   map[Edit]int
+}
+
+// Edit is what makes several reports one change: a named type reached by two
+// paths, or included by two contracts.
+type Edit struct {
+	rule      *Rule
+	old, new  string
+	pos, gone contract.Pos
+	field     *contract.Field
+	typ       *contract.Type
+	// path is set only where neither field nor typ is.
+	path string
+}
+
+// Edit returns what a change has in common with other reports of it.
+func (c *Change) Edit() Edit {
+	f := Edit{rule: c.Rule, old: c.Old, new: c.New, pos: c.Pos, gone: c.Gone, field: c.Field, typ: c.Type}
+	if c.Field == nil && c.Type == nil {
+		f.path = c.Path
+	}
+	return f
+}
+
+// Add reports a change. One that is reported again is kept once.
+func (d *Diff) Add(change Change) {
+	key := change.Edit()
+	if i, seen := d.index[key]; seen {
+		d.changes[i].Directions = d.changes[i].And(change.Directions)
+		return
+	}
+	if d.index == nil {
+		d.index = map[Edit]int{}
+	}
+	d.index[key] = len(d.changes)
+	d.changes = append(d.changes, change)
+}
+
+// Directions are those that the changes so far keep.
+func (d *Diff) Directions() Directions { return directionsOf(d.changes) }
+
+// Subject is what messages call the thing at a path.
+func (d *Diff) Subject(path string) string { return cmp.Or(path, d.After.Name) }
+
+// Compare returns the changes from one version to the next, not yet
+// classified. Terms are left to CompareTerms, since settings take part in them.
+func Compare(before, after *contract.Contract, schemas Schemas) []Change {
+	d := &Diff{Before: before, After: after}
+	schemas.Compare(d)
+	d.metadata()
+	return d.changes
+}
+
+// Added is the change that a new contract is.
+func Added(c *contract.Contract) Change {
+	return Change{Rule: ContractAdded, New: c.Name, Pos: c.Pos, Summary: c.Name + " is a new contract"}
+}
+
+// AddedBeside is the change that a new major version beside an old one is.
+func AddedBeside(c, older *contract.Contract) Change {
+	return Change{
+		Rule: VersionAdded, New: fmt.Sprint(c.Generation()), Pos: c.Pos,
+		Summary: fmt.Sprintf("version %d of %s was added beside version %d", c.Generation(), c.Name, older.Generation()),
+	}
+}
+
+// Removed is the change that a contract's removal is.
+func Removed(c *contract.Contract) Change {
+	return Change{
+		Rule: ContractRemoved, Old: c.Name, Gone: c.Pos, Summary: c.Name + " was removed",
+		Directions: Directions{Forward: No}, Harm: ContractRemoved.Harm,
+	}
+}
+
+// AgainstEarlier returns what the step from before to after newly breaks for an
+// earlier version, under a transitive mode. What was broken for that version
+// already was accepted at the time, and doesn't block every later change.
+// Label names the earlier version in messages.
+func AgainstEarlier(earlier *contract.Contract, label string, v *Verdict, schemas Schemas) []Change {
+	failures := func(c *contract.Contract) []Change {
+		d := &Diff{Before: earlier, After: c}
+		schemas.Compare(d)
+		return slices.DeleteFunc(d.changes, func(c Change) bool { return c.Under(v.Mode) == Yes })
+	}
+	accepted := failures(v.Before)
+	var found []Change
+	for _, change := range failures(v.After) {
+		truth := change.Under(v.Mode)
+		old := slices.ContainsFunc(accepted, func(c Change) bool {
+			return c.Path == change.Path && c.Rule == change.Rule && c.Old == change.Old && c.New == change.New
+		})
+		reported := slices.ContainsFunc(v.Changes, func(c Change) bool {
+			return c.Path == change.Path && c.Under(v.Mode) >= truth
+		})
+		if old || reported {
+			continue
+		}
+		found = append(found, Change{
+			Rule: EarlierVersionBroken, Path: change.Path, Old: change.Old, New: change.New,
+			Directions: change.only(v.Mode), Effect: change.Effect, Harm: change.Harm, Pos: change.Pos,
+			Summary: fmt.Sprintf("since %s, %s", label, change.Summary),
+		})
+	}
+	return found
+}

@@ -1,0 +1,134 @@
+package compat
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// Meaning compares what two versions of a field say of their values: unit,
+// time zone, description, deprecation and notes. Walk calls it for each field;
+// a format that pairs fields in its own way does so itself.
+func (d *Diff) Meaning(path string, before, after *contract.Field) {
+	at := Change{Path: path, Pos: after.Pos, Field: before}
+	was, is := impliedBy(before.Type), impliedBy(after.Type)
+	if before.Timezone != "" || after.Timezone != "" {
+		d.declared(at, TimezoneChanged, "time zone", cmp.Or(before.Timezone, was.zone), cmp.Or(after.Timezone, is.zone), sameZone)
+	}
+	if d.unit(at, before, after, cmp.Or(before.Unit, was.unit), cmp.Or(after.Unit, is.unit)) {
+		d.reworded(at, before.Description, after.Description)
+	} else {
+		d.Describe(at, before.Description, after.Description)
+	}
+
+	d.Deprecate(at, before.Deprecated, after.Deprecated)
+	d.Annotate(at, before.Notes, after.Notes)
+}
+
+// Deprecate compares the deprecation marks on the place that at names.
+func (d *Diff) Deprecate(at Change, before, after contract.Stated[string]) {
+	switch marked := after.IsSet() && !before.IsSet(); {
+	case marked && after.Value == "":
+		d.say(at, FieldDeprecated, "", "", " is deprecated")
+	case marked:
+		d.say(at, FieldDeprecated, "", "", " is deprecated (%s)", brief(after.Value))
+	case before.IsSet() && !after.IsSet():
+		d.say(at, DeprecationWithdrawn, "", "", " is no longer deprecated")
+	case before.Value != after.Value:
+		d.say(at, AnnotationChanged, "deprecated", "", ": the deprecation note changed")
+	}
+}
+
+// say adds a change at the place that at names.
+func (d *Diff) say(at Change, rule *Rule, before, after, predicate string, args ...any) {
+	at.Rule, at.Old, at.New = rule, before, after
+	at.Summary = d.Subject(at.Path) + fmt.Sprintf(predicate, args...)
+	d.Add(at)
+}
+
+type implied struct{ unit, zone string }
+
+func impliedBy(t *contract.Type) implied {
+	types, _ := t.Alternatives()
+	if len(types) != 1 {
+		return implied{}
+	}
+	if types[0].Timezone == contract.NoTimezone {
+		// A wall-clock type leaves the zone open for its field to declare.
+		return implied{unit: types[0].Unit}
+	}
+	return implied{types[0].Unit, types[0].Timezone}
+}
+
+// unit compares the units of two fields, by what they declare or else by their
+// names. It reports whether they differ, so that the description needn't say so again.
+func (d *Diff) unit(at Change, before, after *contract.Field, was, is string) bool {
+	if was != "" && is != "" && !sameUnit(was, is) {
+		if before.Unit != "" || after.Unit != "" {
+			d.declared(at, UnitChanged, "unit", was, is, sameUnit)
+		}
+		return true
+	}
+	if from, to, differ := unitsDiffer(unitsInName(before.Name), unitsInName(after.Name)); differ {
+		d.say(at, UnitChanged, from, to, ": the unit in its name went from %s to %s", from, to)
+		return true
+	}
+	if was == "" && after.Unit != "" {
+		if from, to, differ := unitsDiffer(unitsInText(before.Description), unitsInText("in "+is)); differ {
+			d.say(at, DescriptionUnitChanged, from, to, " was described as %s, and is now declared as %s", from, to)
+			return true
+		}
+	}
+	if before.Unit != "" || after.Unit != "" {
+		d.declared(at, UnitChanged, "unit", was, is, sameUnit)
+	}
+	return false
+}
+
+func (d *Diff) declared(at Change, changed *Rule, what, before, after string, same func(a, b string) bool) {
+	switch {
+	case same(before, after):
+	case before == "":
+		d.say(at, MeaningDeclared, before, after, " now states its %s: %s", what, after)
+	case after == "":
+		d.say(at, MeaningDropped, before, after, " no longer states its %s, which was %s", what, before)
+	default:
+		d.say(at, changed, before, after, ": the %s went from %s to %s", what, before, after)
+	}
+}
+
+// Describe compares two descriptions of the place that at names by its Path,
+// Pos, Field and Type.
+func (d *Diff) Describe(at Change, before, after string) {
+	if before == after {
+		return
+	}
+	if from, to, differ := unitsDiffer(unitsInText(before), unitsInText(after)); differ {
+		d.say(at, DescriptionUnitChanged, from, to, ": the description went from %s to %s", from, to)
+		return
+	}
+	d.reworded(at, before, after)
+}
+
+func (d *Diff) reworded(at Change, before, after string) {
+	if before != after && !slices.Equal(strings.Fields(before), strings.Fields(after)) {
+		d.say(at, DescriptionChanged, "", "", ": the description changed")
+	}
+}
+
+// Annotate compares the notes on the place that at names.
+func (d *Diff) Annotate(at Change, before, after contract.Notes) {
+	if maps.Equal(before, after) {
+		return
+	}
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	keys = slices.DeleteFunc(keys, func(key string) bool { return before[key] == after[key] })
+	slices.Sort(keys)
+	if changed := strings.Join(slices.Compact(keys), ", "); changed != "" {
+		d.say(at, AnnotationChanged, changed, "", ": %s changed", brief(changed))
+	}
+}

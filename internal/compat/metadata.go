@@ -1,0 +1,223 @@
+package compat
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// metadata compares all but the schemas, and runs after them: a key or a
+// quality rule that only follows a field's rename or removal is part of that edit.
+func (d *Diff) metadata() {
+	before, after := d.Before, d.After
+	d.name()
+	d.status()
+	if was, is := before.Owner.Value, after.Owner.Value; was != is {
+		d.owner(was, is)
+	}
+	d.Describe(d.at(after.Description.Pos), before.Description.Value, after.Description.Value)
+	d.Annotate(d.at(after.Pos), notesOf(before), notesOf(after))
+
+	d.key()
+	d.validity("valid_from", before.ValidFrom, after.ValidFrom)
+	d.validity("valid_to", before.ValidTo, after.ValidTo)
+	d.validity("logical_delete", before.LogicalDelete, after.LogicalDelete)
+	d.promises(before.SLA, after.SLA, SLATightened, SLAWeakened)
+	d.promises(before.Quality, after.Quality, QualityTightened, QualityWeakened)
+}
+
+// at is the place of something that the contract states, or has stopped stating.
+func (d *Diff) at(pos contract.Pos) Change { return Change{Pos: cmp.Or(pos, d.After.Pos)} }
+
+// successor returns the path that an old field has in the new version, and
+// whether it has one.
+func (d *Diff) successor(path string) (string, bool) {
+	renamed := path
+	for i := len(d.changes) - 1; i >= 0; i-- { // children come after their parents
+		change := &d.changes[i]
+		if change.Path != path && !strings.HasPrefix(path, change.Path+".") {
+			continue
+		}
+		switch change.Rule {
+		case FieldRemoved:
+			return path, false
+		case FieldRenamed, FieldRenamedWithAlias:
+			if rest, ok := strings.CutPrefix(renamed, change.Path); ok {
+				renamed = strings.TrimSuffix(change.Path, change.Old) + change.New + rest
+			}
+		}
+	}
+	return renamed, true
+}
+
+func (d *Diff) name() {
+	before, after := d.Before, d.After
+	namedBySchema := func(c *contract.Contract) bool { return c.FullName != "" && c.Name == contract.ShortName(c.FullName) }
+	switch {
+	case strings.EqualFold(before.Name, after.Name):
+	case namedBySchema(before) && namedBySchema(after) && before.Schema.Name != "" && after.Schema.Name != "":
+		// Reported as the rename of the type.
+	case strings.EqualFold(before.Name, contract.ShortName(after.FullName)):
+		d.say(d.at(after.Pos), AnnotationChanged, "name", "", " is now the name of %s", before.Name)
+	default:
+		rule, alias := ContractRenamed, "no alias"
+		if after.AnswersTo(before.Name) {
+			rule, alias = ContractRenamedWithAlias, "an alias"
+		}
+		d.Add(Change{
+			Rule: rule, Old: before.Name, New: after.Name, Pos: after.Pos,
+			Summary: fmt.Sprintf("%s was renamed to %s with %s", before.Name, after.Name, alias),
+		})
+	}
+}
+
+func (d *Diff) status() {
+	was, is := d.Before.Status.Value, d.After.Status.Value
+	if was == is {
+		return
+	}
+	rule := map[contract.Status]*Rule{
+		contract.Active: StatusChanged, contract.Draft: SettingLoosened,
+		contract.Deprecated: ContractDeprecated, contract.Retired: ContractRetired,
+	}[is]
+	d.say(d.at(d.After.Status.Pos), rule, was.String(), is.String(), ": the status went from %s to %s", was, is)
+}
+
+func (d *Diff) owner(was, is contract.Owner) {
+	at := d.at(d.After.Owner.Pos)
+	if was.Team == is.Team {
+		d.say(at, OwnerChanged, "", "", ": the owner's contact or channel changed")
+		return
+	}
+	d.say(at, OwnerChanged, was.Team, is.Team, ": the owner went from %s to %s", cmp.Or(was.Team, "nobody"), cmp.Or(is.Team, "nobody"))
+}
+
+func notesOf(c *contract.Contract) contract.Notes {
+	var consumers []string
+	for _, consumer := range c.Consumers {
+		consumers = append(consumers, consumer.Name)
+	}
+	notes := contract.Notes{"consumers": set(consumers), "fixtures": set(c.Fixtures)}
+	maps.Copy(notes, c.Notes)
+	return notes
+}
+
+func (d *Diff) key() {
+	before, after := d.Before.Key, d.After.Key
+	followed := make([]string, len(before.Value))
+	for i, column := range before.Value {
+		followed[i], _ = d.successor(column)
+	}
+	was, is, at := set(before.Value), set(after.Value), d.at(after.Pos)
+	switch {
+	case was == is, set(followed) == is:
+	case len(before.Value) == 0:
+		d.say(at, MeaningDeclared, "", is, " now states its key: %s", is)
+	case len(after.Value) == 0:
+		at.Gone = before.Pos
+		d.say(at, KeyChanged, was, "", " no longer has the key %s", was)
+	default:
+		d.say(at, KeyChanged, was, is, ": the key went from %s to %s", was, is)
+	}
+}
+
+func (d *Diff) validity(role string, before, after contract.Stated[string]) {
+	if followed, _ := d.successor(before.Value); before.Value == after.Value || followed == after.Value {
+		return
+	}
+	at := d.at(after.Pos)
+	if !after.IsSet() {
+		at.Gone = before.Pos
+	}
+	was, is := cmp.Or(before.Value, "none"), cmp.Or(after.Value, "none")
+	d.say(at, ValidityChanged, role+" "+was, role+" "+is, ": the %s column went from %s to %s", role, was, is)
+}
+
+func (d *Diff) promises(before, after []contract.Promise, tightened, weakened *Rule) {
+	olds, news := slices.Clone(before), slices.Clone(after)
+	// take removes from news the first promise that old has become, if like accepts it.
+	take := func(old contract.Promise, like func(contract.Promise) bool) (contract.Promise, bool) {
+		field, _ := d.successor(old.Field)
+		i := slices.IndexFunc(news, func(p contract.Promise) bool {
+			return p.Name == old.Name && (p.Field == old.Field || p.Field == field) && like(p)
+		})
+		if i < 0 {
+			return contract.Promise{}, false
+		}
+		found := news[i]
+		news = slices.Delete(news, i, i+1)
+		return found, true
+	}
+	olds = slices.DeleteFunc(olds, func(old contract.Promise) bool {
+		_, kept := take(old, func(p contract.Promise) bool { return p.Covers(old) && old.Covers(p) })
+		return kept
+	})
+	report := func(rule *Rule, old, now contract.Promise, summary string) {
+		change := Change{Rule: rule, Path: cmp.Or(old.Field, now.Field), Pos: cmp.Or(now.Pos, d.After.Pos), Summary: summary}
+		change.Promise = cmp.Or(old.Name, now.Name)
+		change.Old, change.New = strings.TrimSpace(old.Name+" "+old.Terms()), strings.TrimSpace(now.Name+" "+now.Terms())
+		if now.Name == "" {
+			change.Gone = old.Pos
+		}
+		d.Add(change)
+	}
+
+	for _, old := range olds {
+		rule := tightened
+		now, found := take(old, func(p contract.Promise) bool { return p.Covers(old) })
+		if !found {
+			rule = weakened
+			now, found = take(old, func(contract.Promise) bool { return true })
+		}
+		if found {
+			report(rule, old, now, fmt.Sprintf("%s went from %s to %s", old.Subject(), brief(old.Terms()), brief(now.Terms())))
+		} else if _, fieldStays := d.successor(old.Field); fieldStays {
+			report(rule, old, now, describePromise(old)+" is no longer promised")
+		}
+	}
+	for _, now := range news {
+		report(tightened, contract.Promise{}, now, describePromise(now)+" is now promised")
+	}
+}
+
+func describePromise(p contract.Promise) string {
+	if p.Terms() == "" {
+		return p.Subject()
+	}
+	return p.Subject() + " (" + brief(p.Terms()) + ")"
+}
+
+// CompareTerms returns the changes between the terms in effect before and
+// after. Fallback is where to report one that no file states any longer.
+func CompareTerms(before, after contract.Terms, fallback contract.Pos) []Change {
+	var changes []Change
+	if was, is := before.Mode, after.Mode; was.Value != is.Value {
+		changes = append(changes, SettingChanged("compatibility", was, is, !is.Value.Promises(was.Value), contract.Mode.String, fallback))
+	}
+	period := func(name string, was, is contract.Stated[time.Duration]) {
+		if was.Value != is.Value {
+			changes = append(changes, SettingChanged(name, was, is, is.Value < was.Value, contract.FormatDuration, fallback))
+		}
+	}
+	period("notice_period", before.Notice, after.Notice)
+	period("deprecation_period", before.Deprecation, after.Deprecation)
+	return changes
+}
+
+// SettingChanged is the change that a setting's new value is.
+func SettingChanged[T any](name string, before, after contract.Stated[T], looser bool, spell func(T) string, fallback contract.Pos) Change {
+	was, is := spell(before.Value), spell(after.Value)
+	change := Change{
+		Rule: SettingTightened, Old: name + " " + was, New: name + " " + is, Pos: cmp.Or(after.Pos, fallback),
+		Summary: fmt.Sprintf("%s went from %s to %s", name, was, is),
+	}
+	if looser {
+		change.Rule = SettingLoosened
+	}
+	return change
+}

@@ -1,0 +1,52 @@
+package compat
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+func members(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}
+
+// reordered reports whether the names that both lists have stand in another order.
+func reordered(before, after []string) bool {
+	shared := func(names, others []string) []string {
+		in := members(others)
+		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !in[name] })
+	}
+	return !slices.Equal(before, after) && !slices.Equal(shared(before, after), shared(after, before))
+}
+
+// set spells names whose order doesn't matter.
+func set(names []string) string {
+	return "[" + strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ", ") + "]"
+}
+
+// brief cuts a user's value to what a sentence can hold.
+func brief(text string) string {
+	const most = 80
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most]) + "…"
+	}
+	return text
+}
+
+// nameWords splits snake_case, kebab-case and camelCase into lower-case words.
+func nameWords(name string) []string {
+	var spaced strings.Builder
+	var last rune
+	for _, r := range name {
+		if unicode.IsUpper(r) && unicode.IsLower(last) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(r))
+		last = r
+	}
+	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}

@@ -1,0 +1,97 @@
+package compat
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// Pair is two versions of one contract. One of them is nil where the contract
+// was added or removed.
+type Pair struct {
+	Before, After *contract.Contract
+}
+
+// identities are the ways to tell that two contracts are one, surest first.
+// Each gives the keys that a contract is known by.
+var identities = []func(c *contract.Contract) []string{
+	keyOf(inFile, qualified, generation),
+	keyOf(inFile, qualified),
+	keyOf(qualified, generation),
+	keyOf(qualified, generation, fileName),
+	keyOf(qualified, generation, folderAndFileName),
+	keyOf(inFile, named),
+	keyOf(named, generation),
+	keyOf(qualified),
+	keyOf(named),
+	(*contract.Contract).Names,
+	keyOf(inFile),
+}
+
+func inFile(c *contract.Contract) string     { return c.Pos.File }
+func fileName(c *contract.Contract) string   { return path.Base(c.Pos.File) }
+func named(c *contract.Contract) string      { return strings.ToLower(c.Name) }
+func qualified(c *contract.Contract) string  { return named(c) + " " + c.FullName }
+func generation(c *contract.Contract) string { return fmt.Sprint(c.Generation()) }
+
+func folderAndFileName(c *contract.Contract) string {
+	return path.Base(path.Dir(c.Pos.File)) + "/" + fileName(c)
+}
+
+func keyOf(parts ...func(*contract.Contract) string) func(*contract.Contract) []string {
+	return func(c *contract.Contract) []string {
+		var key strings.Builder
+		for _, part := range parts {
+			key.WriteString(part(c) + "\x00")
+		}
+		return []string{key.String()}
+	}
+}
+
+// Identity is equal for two files that claim to be the same version of the same
+// contract, wherever they are.
+func Identity(c *contract.Contract) string { return keyOf(qualified, generation)(c)[0] }
+
+// Pairs matches contracts by name, then alias, then path. A key that several
+// contracts of one side share matches none of them: a guess could hide a removal.
+func Pairs(befores, afters []*contract.Contract) []Pair {
+	befores, afters = slices.Clone(befores), slices.Clone(afters)
+	var pairs []Pair
+	paired := map[*contract.Contract]bool{}
+	for _, keys := range identities {
+		olds, news := holders(befores, keys), holders(afters, keys)
+		for _, before := range befores {
+			for _, key := range keys(before) {
+				if len(olds[key]) != 1 || len(news[key]) != 1 {
+					continue
+				}
+				if after := news[key][0]; !paired[before] && !paired[after] {
+					pairs = append(pairs, Pair{before, after})
+					paired[before], paired[after] = true, true
+				}
+			}
+		}
+		isPaired := func(c *contract.Contract) bool { return paired[c] }
+		befores, afters = slices.DeleteFunc(befores, isPaired), slices.DeleteFunc(afters, isPaired)
+	}
+	for _, before := range befores {
+		pairs = append(pairs, Pair{Before: before})
+	}
+	for _, after := range afters {
+		pairs = append(pairs, Pair{After: after})
+	}
+	return pairs
+}
+
+func holders(contracts []*contract.Contract, keys func(*contract.Contract) []string) map[string][]*contract.Contract {
+	holders := make(map[string][]*contract.Contract, len(contracts))
+	for _, c := range contracts {
+		for _, key := range keys(c) {
+			holders[key] = append(holders[key], c)
+		}
+	}
+	return holders
+}

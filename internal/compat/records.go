@@ -1,0 +1,213 @@
+package compat
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// fieldIndex finds a record's fields by name.
+type fieldIndex map[string]*contract.Field
+
+func indexFields(record *contract.Type) fieldIndex {
+	index := make(fieldIndex, len(record.Fields))
+	for _, field := range record.Fields {
+		index[field.Name] = field
+	}
+	return index
+}
+
+// readBy returns the writer's field that a reader's field takes its value from.
+// Only the reader's aliases count.
+func (writer fieldIndex) readBy(reader *contract.Field) *contract.Field {
+	found := writer[reader.Name]
+	for _, alias := range reader.Aliases {
+		found = cmp.Or(found, writer[alias])
+	}
+	return found
+}
+
+// recordPair is two versions of one record.
+type recordPair struct {
+	at            site
+	before, after *contract.Type
+	olds, news    fieldIndex
+}
+
+// site returns the place of a pair of fields, and who reads the one as the other.
+func (r *recordPair) site(before, after *contract.Field) site {
+	at := site{path: contract.JoinPath(r.at.path, before.Name), pos: after.Pos, before: before, after: after}
+	if r.olds.readBy(after) == before {
+		at.reads |= contract.Backward
+	}
+	if r.news.readBy(before) == after {
+		at.reads |= contract.Forward
+	}
+	at.reads &= r.at.reads
+	return at
+}
+
+// backward is whether a new reader has a value for its field in an old record.
+func (r *recordPair) backward(after *contract.Field) Truth {
+	return TruthOf(after.Optional || r.olds.readBy(after) != nil)
+}
+
+// forward is whether an old reader has a value for its field in a new record.
+func (r *recordPair) forward(before *contract.Field) Truth {
+	return TruthOf(before.Optional || r.news.readBy(before) != nil)
+}
+
+func (w *walker) records(at site, before, after *contract.Type) {
+	r := &recordPair{at: at, before: before, after: after, olds: indexFields(before), news: indexFields(after)}
+	successors := r.successors()
+	taken := map[*contract.Field]bool{}
+	for i, old := range before.Fields {
+		successor := successors[old]
+		switch taken[successor] = true; {
+		case successor == nil:
+			w.removed(r, old, r.gap(i, successors))
+		case successor.Name == old.Name:
+			w.fields(r.site(old, successor))
+			w.aliases(r.site(old, successor), Change{}, old.Aliases, successor.Aliases)
+		default:
+			w.renamed(r, old, successor)
+		}
+		// An old reader's alias can lead it to a field that is not its successor.
+		if read := r.news.readBy(old); read != nil && read != successor {
+			w.values(r.site(old, read), old.Type, read.Type)
+		}
+	}
+	for _, field := range after.Fields {
+		if !taken[field] {
+			w.added(r, field)
+		}
+		if read := r.olds.readBy(field); read != nil && successors[read] != field {
+			w.values(r.site(read, field), read.Type, field.Type)
+		}
+		w.shadows(r, field)
+	}
+	if reordered(fieldNames(before.Fields), fieldNames(after.Fields)) {
+		w.report(at, Change{Rule: Reordered, Pos: after.Pos, Type: before}, ": the fields were reordered")
+	}
+}
+
+// gap returns a line of the new record beside where the ith old field stood.
+func (r *recordPair) gap(i int, successors map[*contract.Field]*contract.Field) contract.Pos {
+	const reach = 50
+	for distance := 1; distance < reach; distance++ {
+		for _, j := range []int{i + distance, i - distance} {
+			if j >= 0 && j < len(r.before.Fields) && successors[r.before.Fields[j]] != nil {
+				return successors[r.before.Fields[j]].Pos
+			}
+		}
+	}
+	return r.after.Pos
+}
+
+func (w *walker) removed(r *recordPair, field *contract.Field, gap contract.Pos) {
+	change := Change{
+		Rule: FieldRemoved, Path: contract.JoinPath(r.at.path, field.Name), Old: field.Name,
+		Directions: Directions{Forward: r.forward(field)}, Pos: gap, Gone: field.Pos, Field: field,
+	}
+	if field.Deprecated.IsSet() {
+		change.Fix = "Remove it once consumers have moved."
+	}
+	w.report(r.at, change, " was removed")
+}
+
+func (w *walker) added(r *recordPair, field *contract.Field) {
+	change := Change{
+		Rule: FieldAdded, Path: contract.JoinPath(r.at.path, field.Name), New: field.Name,
+		Directions: Directions{Backward: r.backward(field)}, Pos: field.Pos, Type: r.before,
+	}
+	if change.Backward == Yes {
+		w.report(r.at, change, " was added")
+		return
+	}
+	change.Rule = RequiredFieldAdded
+	if _, nullable := field.Type.Alternatives(); nullable {
+		change.Fix = "Give it the default null: being nullable is not enough."
+	}
+	w.report(r.at, change, " was added with no default")
+}
+
+func (w *walker) renamed(r *recordPair, before, after *contract.Field) {
+	at := r.site(before, after)
+	change := Change{
+		Rule: FieldRenamed, Path: at.path, Old: before.Name, New: after.Name,
+		Directions: Directions{r.backward(after), r.forward(before)}, Pos: after.Pos, Field: before,
+	}
+	if !slices.Contains(after.Aliases, before.Name) {
+		w.report(r.at, change, " was renamed to %s with no alias", after.Name)
+		if r.news.readBy(before) == after {
+			w.values(at, before.Type, after.Type)
+		}
+		return
+	}
+	change.Rule = FieldRenamedWithAlias
+	w.report(r.at, change, " was renamed to %s with an alias", after.Name)
+	w.fields(at)
+}
+
+// shadows reports a new alias that is also a field's name.
+func (w *walker) shadows(r *recordPair, field *contract.Field) {
+	for _, alias := range field.Aliases {
+		old := r.olds[field.Name]
+		standing := old != nil && slices.Contains(old.Aliases, alias) && r.olds[alias] != nil
+		if other := r.news[alias]; other != nil && other != field && !standing {
+			change := Change{
+				Rule: AliasShadowsField, Path: contract.JoinPath(r.at.path, field.Name), New: alias,
+				Pos: field.Pos, Field: r.olds[alias],
+			}
+			w.report(r.at, change, " has the alias %s, which is also a field", alias)
+		}
+	}
+}
+
+// fields compares two versions of one field.
+func (w *walker) fields(at site) {
+	before, after := at.before, at.after
+	w.values(at, before.Type, after.Type)
+	// A default that follows its field's type is part of that edit.
+	if sameShape(before, after) {
+		w.defaults(at, Change{}, before.Default.Value, after.Default.Value)
+	}
+	switch {
+	case before.Unique && !after.Unique:
+		w.report(at, Change{Rule: UniqueDropped}, " is no longer unique")
+	case after.Unique && !before.Unique:
+		w.report(at, Change{Rule: UniqueAdded}, " is now unique")
+	}
+	w.Meaning(at.path, before, after)
+}
+
+func (w *walker) defaults(at site, change Change, before, after string) {
+	change.Rule, change.Old, change.New = DefaultChanged, before, after
+	switch {
+	case before == after:
+	case before == "":
+		change.Rule = DefaultAdded
+		w.report(at, change, " now has the default %s", brief(after))
+	case after == "":
+		w.report(at, change, " no longer has the default %s", brief(before))
+	default:
+		w.report(at, change, ": the default went from %s to %s", brief(before), brief(after))
+	}
+}
+
+// sameShape reports whether one default could suit both fields.
+func sameShape(a, b *contract.Field) bool {
+	as, aNullable := a.Type.Alternatives()
+	bs, bNullable := b.Type.Alternatives()
+	alike := len(as) != 1 || len(bs) != 1 || as[0].Kind == bs[0].Kind || as[0].IsNumber() && bs[0].IsNumber()
+	return alike && (aNullable || a.Nullable) == (bNullable || b.Nullable)
+}
+
+func fieldNames(fields []*contract.Field) []string {
+	names := make([]string, len(fields))
+	for i, field := range fields {
+		names[i] = field.Name
+	}
+	return names
+}

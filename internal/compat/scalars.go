@@ -1,0 +1,165 @@
+package compat
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// scalars compares two types that hold no others, or that are of unlike kinds.
+func (w *walker) scalars(at site, before, after *contract.Type) {
+	directions := Directions{w.Reads(after, before), w.Reads(before, after)}
+	change := Change{Old: before.String(), New: after.String(), Directions: directions}
+	retyped := func(rule *Rule) {
+		change.Rule = rule
+		w.report(at, change, " went from %s to %s", change.Old, change.New)
+	}
+	if w.rescaled(before, after, directions) {
+		change.Effect = Silent
+		retyped(ScaleChanged)
+		return
+	}
+	if directions == (Directions{No, No}) {
+		retyped(TypeChanged)
+		return
+	}
+
+	remeant := w.implied(at, before, after)
+	switch decimals := isDecimal(before) && isDecimal(after); {
+	case directions.Backward == Unknown || directions.Forward == Unknown:
+		retyped(Undecided)
+	case decimals && directions.Backward == Yes && after.Precision != 0 && after.Precision < before.Precision:
+		retyped(PrecisionLowered)
+	case directions.Backward == No:
+		retyped(TypeNarrowed)
+	case directions.Forward == No:
+		change.Benign = w.Tabular
+		retyped(TypeWidened)
+	case remeant, w.Tabular:
+	case decimals && after.Precision > before.Precision:
+		retyped(PrecisionRaised)
+	case before.Logical != "" && after.Logical != "" && !decimals && before.Logical != after.Logical:
+		retyped(LogicalTypeChanged)
+	case before.Kind != after.Kind, before.Logical != after.Logical:
+		retyped(TypeReinterpreted)
+	}
+	w.symbols(at, before, after)
+	w.limits(at, before, after)
+}
+
+func isDecimal(t *contract.Type) bool {
+	return t.Kind == contract.Decimal || strings.HasPrefix(t.Logical, "decimal")
+}
+
+func (w *walker) rescaled(before, after *contract.Type, directions Directions) bool {
+	if !isDecimal(before) || !isDecimal(after) || before.Scale == after.Scale {
+		return false
+	}
+	unlimited := after.Precision == 0 && after.Scale == 0
+	return directions.Backward != Yes || !w.ScaleWidens && !unlimited
+}
+
+// implied compares the unit and the zone that come with two types, and reports
+// whether either changed.
+func (w *walker) implied(at site, before, after *contract.Type) bool {
+	if before.Unit != "" && after.Unit != "" && before.Unit != after.Unit {
+		w.report(at, Change{Rule: UnitChanged, Old: before.Unit, New: after.Unit}, " went from %s to %s", before, after)
+		return true
+	}
+	if before.Timezone == "" || after.Timezone == "" || before.Timezone == after.Timezone {
+		return false
+	}
+	was, is := before.Timezone, after.Timezone
+	if at.before != nil {
+		// A zone that the field declares says more than its type's.
+		was, is = cmp.Or(at.before.Timezone, was), cmp.Or(at.after.Timezone, is)
+	}
+	if sameZone(was, is) {
+		return false
+	}
+	w.report(at, Change{Rule: TimezoneChanged, Old: was, New: is}, " went from %s to %s", before, after)
+	return true
+}
+
+func (w *walker) symbols(at site, before, after *contract.Type) {
+	olds, news := symbolNames(before.Symbols), symbolNames(after.Symbols)
+	switch open := before.Kind != contract.Enum; {
+	case open && len(olds) == 0 && len(news) == 0:
+		return
+	case open && len(olds) == 0:
+		w.report(at, Change{Rule: ConstraintAdded, New: set(news), Directions: Directions{Backward: No}}, " must now be one of %s", brief(set(news)))
+		return
+	case open && len(news) == 0:
+		w.report(at, Change{Rule: ConstraintRemoved, Old: set(olds), Directions: Directions{Forward: No}}, " is no longer limited to %s", brief(set(olds)))
+		return
+	}
+
+	wasThere, isThere := members(olds), members(news)
+	for _, symbol := range before.Symbols {
+		if !isThere[symbol.Name] {
+			change := Change{Rule: SymbolRemoved, Old: symbol.Name, Pos: after.Pos, Gone: symbol.Pos, Type: before}
+			change.Backward = TruthOf(after.Fallback != "")
+			w.report(at, change, " can no longer be %s", symbol.Name)
+		}
+	}
+	for _, symbol := range after.Symbols {
+		if !wasThere[symbol.Name] {
+			change := Change{Rule: SymbolAdded, New: symbol.Name, Pos: symbol.Pos, Type: before}
+			change.Forward = TruthOf(before.Fallback != "")
+			w.report(at, change, " can now be %s", symbol.Name)
+		}
+	}
+	w.defaults(at, Change{Pos: after.Pos, Type: before}, before.Fallback, after.Fallback)
+	if before.Kind == contract.Enum && reordered(olds, news) {
+		w.report(at, Change{Rule: Reordered, Pos: after.Pos, Type: before}, ": the symbols were reordered")
+	}
+}
+
+func (w *walker) limits(at site, before, after *contract.Type) {
+	w.ranges(at, "range", before.Range, after.Range)
+	w.ranges(at, "length", before.Length, after.Length)
+
+	missing := func(from, in []contract.Constraint) []contract.Constraint {
+		return slices.DeleteFunc(slices.Clone(from), func(c contract.Constraint) bool {
+			return slices.ContainsFunc(in, func(other contract.Constraint) bool { return c.Kind == other.Kind && c.Text == other.Text })
+		})
+	}
+	added := missing(after.Constraints, before.Constraints)
+	for _, old := range missing(before.Constraints, after.Constraints) {
+		i := slices.IndexFunc(added, func(c contract.Constraint) bool { return c.Kind == old.Kind })
+		if i < 0 {
+			change := Change{Rule: ConstraintRemoved, Old: old.String(), Gone: old.Pos, Directions: Directions{Forward: No}}
+			w.report(at, change, " lost its %s", brief(change.Old))
+			continue
+		}
+		change := Change{Rule: ConstraintChanged, Old: old.Text, New: added[i].Text, Pos: added[i].Pos, Directions: Directions{Unknown, Unknown}}
+		w.report(at, change, ": the %s went from %s to %s", old.Kind, brief(change.Old), brief(change.New))
+		added = slices.Delete(added, i, i+1)
+	}
+	for _, constraint := range added {
+		change := Change{Rule: ConstraintAdded, New: constraint.String(), Pos: constraint.Pos, Directions: Directions{Backward: No}}
+		w.report(at, change, " is now limited by %s", brief(change.New))
+	}
+}
+
+func (w *walker) ranges(at site, what string, before, after contract.Range) {
+	directions := Directions{TruthOf(after.Contains(before)), TruthOf(before.Contains(after))}
+	if directions == (Directions{}) {
+		return
+	}
+	change := Change{Rule: TypeNarrowed, Old: what + " " + before.String(), New: what + " " + after.String(), Directions: directions}
+	if directions.Backward == Yes {
+		change.Rule, change.Benign = TypeWidened, w.Tabular
+	}
+	w.report(at, change, ": the %s went from %s to %s", what, before, after)
+}
+
+func symbolNames(symbols []contract.Symbol) []string {
+	names := make([]string, len(symbols))
+	for i, symbol := range symbols {
+		names[i] = symbol.Name
+	}
+	return names
+}

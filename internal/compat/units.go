@@ -1,0 +1,168 @@
+package compat
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// unit is one way to measure a dimension. Two units of one dimension are what
+// a reader can mistake for each other.
+type unit struct {
+	dimension, name string
+}
+
+const (
+	currency     = "currency"
+	denomination = "denomination"
+)
+
+var (
+	minorUnits = unit{denomination, "cents"}
+	majorUnits = unit{denomination, "whole currency units"}
+)
+
+// unitsByWord has every spelling of every unit. One that starts with ? is also
+// an ordinary word, and counts in prose only where a unit is expected.
+var unitsByWord = func() map[string]unit {
+	words := map[string]unit{}
+	for dimension, units := range map[string][]string{
+		"time": {
+			"nanoseconds nanosecond nanos ns", "microseconds microsecond micros µs μs ?us", "milliseconds millisecond millis msec ms",
+			"seconds secs ?second ?sec ?s", "minutes mins ?minute ?min", "hours hrs ?hour ?hr ?h",
+			"days ?day ?d", "weeks ?week", "months ?month", "years ?year",
+		},
+		denomination: {"cents cent pence pennies ?minor"},
+		currency: {
+			"dollars dollar usd $", "euros euro eur €", "GBP sterling £", "yen jpy ¥", "CHF francs", "INR rupees", "CNY yuan rmb",
+			"CAD", "AUD", "NZD", "SEK", "NOK", "DKK", "PLN", "BRL", "MXN", "SGD", "HKD", "ZAR", "KRW",
+		},
+		"mass": {"milligrams mg", "grams gram ?g", "kilograms kilogram kilos kg", "tonnes tons ?t", "pounds lbs lb", "ounces oz"},
+		"length": {
+			"millimetres millimeters ?mm", "centimetres centimeters cm", "metres meters ?metre ?meter ?m",
+			"kilometres kilometers km", "miles ?mi", "feet ft", "inches", "yards",
+		},
+		"speed":       {"m/s", "km/h kph kmh", "mph", "knots"},
+		"volume":      {"millilitres milliliters ?ml", "litres liters ?l", "gallons"},
+		"size":        {"bits", "bytes ?byte", "kilobytes kb", "megabytes mb", "gigabytes gb", "terabytes tb", "KiB", "MiB", "GiB"},
+		"temperature": {"Celsius centigrade °c", "Fahrenheit °f", "kelvin"},
+		"angle":       {"degrees deg", "radians rad"},
+		"energy":      {"Wh", "kWh", "MWh", "joules", "kilojoules kj", "calories", "kilocalories kcal"},
+		"share":       {"percent percentage pct %", "fraction ratio proportion", "basis-points ?bps"},
+		"time zone":   {"UTC gmt", "local-time", "?EST", "PST", "CET", "CST"},
+		"tax":         {"gross tax-included", "?net tax-excluded"},
+	} {
+		for _, spellings := range units {
+			name, _, _ := strings.Cut(strings.TrimPrefix(spellings, "?"), " ")
+			for word := range strings.FieldsSeq(strings.ToLower(spellings)) {
+				words[word] = unit{dimension, strings.ReplaceAll(name, "-", " ")}
+			}
+		}
+	}
+	return words
+}()
+
+func lookUpUnit(word string, expected bool) (unit, bool) {
+	u, ok := unitsByWord[word]
+	if !ok && expected {
+		u, ok = unitsByWord["?"+word]
+	}
+	return u, ok
+}
+
+var (
+	// phrases turns the units that take several words into one.
+	phrases = strings.NewReplacer(
+		"minor units", "cents", "minor currency unit", "cents", "basis points", "basis-points", "per cent", "percent",
+		"local time", "local-time", "in local ", "in local-time ", "local currency", "currency", "pounds sterling", "sterling",
+		"degrees celsius", "celsius", "degrees fahrenheit", "fahrenheit",
+		"including tax", "tax-included", "including vat", "tax-included", "tax included", "tax-included", "vat included", "tax-included",
+		"excluding tax", "tax-excluded", "excluding vat", "tax-excluded", "tax excluded", "tax-excluded", "vat excluded", "tax-excluded",
+		"before tax", "tax-excluded", "instead of", "not", "rather than", "not", "used to be", "was",
+	)
+	proseWord = regexp.MustCompile(`[\pL°]+(?:[-/]\pL+)*|[$€£¥%(\[]`)
+
+	introducers = []string{"in", "per", "unit", "units", "(", "["}
+	disclaimers = []string{"not", "was", "previously", "formerly"}
+)
+
+// unitsInText returns the units that a description names, leaving out those
+// that it names only to deny ("in dollars, not cents").
+func unitsInText(text string) []unit {
+	words := proseWord.FindAllString(phrases.Replace(strings.ToLower(text)), -1)
+	var units []unit
+	for i, word := range words {
+		expected := i > 0 && slices.Contains(introducers, words[i-1]) || i == 0 && word == "net"
+		denied := i > 0 && slices.Contains(disclaimers, words[i-1]) ||
+			i > 1 && words[i-1] == "in" && slices.Contains(disclaimers, words[i-2])
+		// "in US dollars" is not in microseconds.
+		country := word == "us" && i+1 < len(words)
+		if u, ok := lookUpUnit(word, expected && !country); ok && !denied {
+			units = append(units, u)
+		}
+	}
+	return withDenomination(units)
+}
+
+// unitsInName returns the unit that a field's name ends with, as amount_cents does.
+func unitsInName(name string) []unit {
+	words := nameWords(name)
+	if len(words) < 2 {
+		return nil
+	}
+	last := words[len(words)-1]
+	u, ok := lookUpUnit(last, last == "s" || last == "sec")
+	if !ok {
+		return nil
+	}
+	return withDenomination([]unit{u})
+}
+
+// withDenomination makes explicit that a bare currency means whole units of it.
+func withDenomination(units []unit) []unit {
+	if slices.ContainsFunc(units, func(u unit) bool { return u.dimension == currency }) && !slices.Contains(units, minorUnits) {
+		return append(units, majorUnits)
+	}
+	return units
+}
+
+// unitsDiffer finds a dimension in which each side has a unit that the other
+// lacks. Naming one more, or one fewer, is only rewording.
+func unitsDiffer(before, after []unit) (from, to string, differ bool) {
+	for _, was := range before {
+		for _, is := range after {
+			if was.dimension == is.dimension && !slices.Contains(after, was) && !slices.Contains(before, is) {
+				return was.among(before), is.among(after), true
+			}
+		}
+	}
+	return "", "", false
+}
+
+// among names the unit as its text did: "dollars" for whole units of those.
+func (u unit) among(units []unit) string {
+	if u == majorUnits {
+		return units[slices.IndexFunc(units, func(u unit) bool { return u.dimension == currency })].name
+	}
+	return u.name
+}
+
+// sameUnit reports whether two declared units are spellings of one.
+func sameUnit(a, b string) bool {
+	mixedCase := func(s string) bool { return s != strings.ToLower(s) && s != strings.ToUpper(s) }
+	// In a symbol the case can be all the difference: mW and MW, Mb and MB.
+	if strings.EqualFold(a, b) && len(a) <= 3 && (mixedCase(a) || mixedCase(b)) {
+		return a == b
+	}
+	x, known := lookUpUnit(phrases.Replace(strings.ToLower(a)), true)
+	y, _ := lookUpUnit(phrases.Replace(strings.ToLower(b)), true)
+	return strings.EqualFold(a, b) || known && x == y
+}
+
+// sameZone reports whether two time zones are spellings of one.
+func sameZone(a, b string) bool {
+	utc := func(zone string) bool {
+		return slices.Contains([]string{"utc", "gmt", "z", "zulu", "+00:00", "utc+0"}, strings.TrimPrefix(strings.ToLower(zone), "etc/"))
+	}
+	return strings.EqualFold(a, b) || utc(a) && utc(b)
+}
