@@ -1,0 +1,54 @@
+// Package avro reads Avro schemas (.avsc), with named types across files.
+//
+// It reads the JSON itself, for the lines and because hamba/avro refuses some
+// valid schemas and accepts some invalid ones. hamba/avro then checks every
+// comparison, on a schema that is rewritten to keep clear of its weak spots.
+package avro
+
+import (
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/format"
+)
+
+// Format is Avro.
+type Format struct{}
+
+// Name implements format.Format.
+func (Format) Name() string { return "avro" }
+
+// Claims implements format.Format.
+func (Format) Claims(path string) bool { return format.HasExtension(path, ".avsc") }
+
+// Load implements format.Format.
+func (f Format) Load(files format.Files, paths []string) format.Loaded {
+	var loaded format.Loaded
+	l := linker{files: files, read: map[string]*file{}}
+	for _, path := range paths {
+		c, problem := l.contract(path)
+		if problem == nil {
+			c.Format = f.Name()
+		}
+		loaded.Add(path, problem, c)
+	}
+	return loaded
+}
+
+// Compare implements format.Format.
+func (Format) Compare(d *compat.Diff) {
+	d.Walk(compat.Resolution{Reads: reads})
+	confirm(d)
+}
+
+// reads is the specification's schema resolution for types that hold no others.
+// Logical types play no part in it.
+func reads(reader, writer *contract.Type) compat.Truth {
+	switch to, from := reader.Kind, writer.Kind; {
+	case to == from:
+		return compat.TruthOf(reader.Bits >= writer.Bits && reader.Size == writer.Size)
+	case to == contract.Float:
+		return compat.TruthOf(from == contract.Integer)
+	default:
+		return compat.TruthOf(to == contract.String && from == contract.Bytes || to == contract.Bytes && from == contract.String)
+	}
+}

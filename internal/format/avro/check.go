@@ -1,0 +1,89 @@
+package avro
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/document"
+)
+
+// check finds what can be wrong only in the light of other types. The file and
+// all that it imports must be linked.
+func (f *file) check() {
+	if f.checked {
+		return
+	}
+	f.checked = true
+	for _, union := range f.unions {
+		seen := map[string]bool{}
+		for _, branch := range union.Branches {
+			name := cmp.Or(branch.Name, branch.Spelling)
+			if seen[name] {
+				f.Failf(union.Pos, "a union has the branch %s twice; Avro allows one of each type", name)
+			}
+			seen[name] = true
+		}
+	}
+	checked := defaults{}
+	for _, field := range f.fields {
+		f.misplacedLogical(field)
+		value := field.json.Get("default")
+		if value == nil || checked.fit(value, field.Type) {
+			continue
+		}
+		fix := "give it a value of that type"
+		if value.Is(document.Null) {
+			fix = `make the type a union with "null", or ` + fix
+		}
+		f.defects = append(f.defects, *contract.Problemf(value.Pos,
+			"the default %.80s of %s does not fit its type, %s; %s", value.Canonical(), field.Name, field.Type, fix))
+	}
+}
+
+// defaults remembers which values fit which unions: trying each branch at each
+// depth would otherwise take exponential time.
+type defaults map[typedValue]bool
+
+type typedValue struct {
+	value *document.Node
+	typ   *contract.Type
+}
+
+func (d defaults) fit(value *document.Node, t *contract.Type) bool {
+	switch t.Kind {
+	case contract.Null:
+		return value.Is(document.Null)
+	case contract.Boolean:
+		return value.Is(document.Bool)
+	case contract.Integer:
+		_, err := strconv.ParseInt(value.Text, 10, t.Bits)
+		return value.Is(document.Number) && err == nil
+	case contract.Float:
+		// JSON has no NaN or Infinity, so Avro takes numbers as text too.
+		_, err := strconv.ParseFloat(value.Text, 64)
+		return value.Is(document.Number) || value.Is(document.String) && err == nil
+	case contract.Enum:
+		return value.Is(document.String) && slices.ContainsFunc(t.Symbols, func(s contract.Symbol) bool { return s.Name == value.Text })
+	case contract.Array:
+		return value.Is(document.List) && !slices.ContainsFunc(value.Items, func(item *document.Node) bool { return !d.fit(item, t.Items) })
+	case contract.Map:
+		return value.Is(document.Map) && !slices.ContainsFunc(value.Entries, func(e document.Entry) bool { return !d.fit(e.Value, t.Items) })
+	case contract.Record:
+		return value.Is(document.Map) && !slices.ContainsFunc(t.Fields, func(field *contract.Field) bool {
+			if given := value.Get(field.Name); given != nil {
+				return !d.fit(given, field.Type)
+			}
+			return !field.Optional
+		})
+	case contract.Union:
+		key := typedValue{value, t}
+		if _, known := d[key]; !known {
+			d[key] = slices.ContainsFunc(t.Branches, func(branch *contract.Type) bool { return d.fit(value, branch) })
+		}
+		return d[key]
+	default:
+		return value.Is(document.String)
+	}
+}

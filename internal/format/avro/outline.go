@@ -1,0 +1,142 @@
+package avro
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/document"
+	"github.com/contractbot/contractbot/internal/format"
+)
+
+// Outline implements format.Format. Its symbols are the full names of types.
+func (Format) Outline(path string, text []byte) format.Outline {
+	s := skimmers.Get().(*skimmer) //nolint:errcheck // the pool holds nothing else
+	defer skimmers.Put(s)
+	s.skim(text)
+
+	outline := format.Outline{Holds: true, Names: []string{strings.ToLower(format.Stem(path))}}
+	for i := range s.containers {
+		c := &s.containers[i]
+		if c.parent >= 0 {
+			c.scope = s.containers[c.parent].scope
+		}
+		if !c.defines && !c.isContract {
+			continue
+		}
+		name, _ := document.Unquote(c.name)
+		if c.isContract || c.parent <= 0 {
+			outline.Names = append(outline.Names, strings.ToLower(contract.ShortName(name)))
+		}
+		if c.defines {
+			if namespace, given := document.Unquote(c.namespace); given {
+				c.scope = namespace
+			}
+			full := qualify(name, c.scope)
+			c.scope = namespaceOf(full)
+			outline.Provides = append(outline.Provides, full)
+		}
+	}
+	outline.Needs = s.needs(outline.Provides)
+	return outline
+}
+
+// skimmer notes the names in a schema in one pass over its tokens. A namespace
+// may come after the types that it applies to, so names are qualified afterwards.
+type skimmer struct {
+	containers []container
+	uses       []use
+}
+
+var skimmers = sync.Pool{New: func() any { return new(skimmer) }}
+
+// container is an object or a list.
+type container struct {
+	parent int
+	// key is that of the value being read, in an object.
+	key             []byte
+	name, namespace []byte
+	scope           string
+
+	isList, isContract, defines bool
+	// inSchema is unset in defaults, annotations and the like. holdsTypes is set in a union.
+	inSchema, holdsTypes bool
+}
+
+type use struct {
+	name      []byte
+	container int
+}
+
+func (s *skimmer) skim(text []byte) {
+	// The file itself is like a union of one.
+	s.containers = append(s.containers[:0], container{parent: -1, isList: true, inSchema: true, holdsTypes: true})
+	s.uses = s.uses[:0]
+	tokens := document.NewTokens(text)
+	for at, token := 0, tokens.Next(); token != nil && at >= 0; token = tokens.Next() {
+		c := &s.containers[at]
+		switch token[0] {
+		case '{', '[':
+			isType := c.expectsType()
+			s.containers = append(s.containers, container{
+				parent: at, isList: token[0] == '[', holdsTypes: isType && token[0] == '[',
+				isContract: c.parent == 0 && string(c.key) == `"contract"`,
+				inSchema:   isType || c.inSchema && (c.isList || string(c.key) == `"fields"`),
+			})
+			at = len(s.containers) - 1
+		case '}', ']':
+			at = c.parent
+		case ',':
+			c.key = nil
+		case '"':
+			s.text(at, token)
+		}
+	}
+}
+
+func (c *container) expectsType() bool {
+	key := string(c.key)
+	return c.holdsTypes || c.inSchema && (key == `"type"` || key == `"items"` || key == `"values"`)
+}
+
+func (s *skimmer) text(at int, token []byte) {
+	switch c := &s.containers[at]; {
+	case !c.isList && c.key == nil:
+		c.key = token
+	case string(c.key) == `"name"`:
+		c.name = token
+	case string(c.key) == `"namespace"`:
+		c.namespace = token
+	case c.expectsType():
+		switch string(token) {
+		case `"null"`, `"boolean"`, `"int"`, `"long"`, `"float"`, `"double"`, `"bytes"`, `"string"`, `"array"`, `"map"`:
+		case `"error"`:
+			c.defines = true
+		default:
+			if !c.isList && slices.ContainsFunc(definers, func(word []byte) bool { return bytes.EqualFold(word, token) }) {
+				c.defines = true
+			} else {
+				s.uses = append(s.uses, use{token, at})
+			}
+		}
+	}
+}
+
+var definers = [][]byte{[]byte(`"record"`), []byte(`"enum"`), []byte(`"fixed"`)}
+
+// needs lists the full names that the file may take from others.
+func (s *skimmer) needs(provides []string) []string {
+	slices.Sort(provides)
+	own := func(name string) bool { _, found := slices.BinarySearch(provides, name); return found }
+	var needs []string
+	for _, u := range s.uses {
+		name, _ := document.Unquote(u.name)
+		if candidates := meaningsOf(name, s.containers[u.container].scope); !slices.ContainsFunc(candidates, own) {
+			needs = append(needs, candidates...)
+		}
+	}
+	slices.Sort(needs)
+	return slices.Compact(needs)
+}

@@ -1,0 +1,154 @@
+package format
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// LoadAll reads every contract in scope.
+func (s *Snapshot) LoadAll() (Loaded, error) { return s.Load(s.paths()) }
+
+// Load reads the contracts in those of paths that are in scope. The error is a
+// failure to fetch files; what is wrong inside them is in Loaded.
+func (s *Snapshot) Load(paths []string) (Loaded, error) {
+	paths = slices.DeleteFunc(slices.Clone(paths), s.scope.Ignores)
+	var all Loaded
+	for _, f := range s.formats.All {
+		holders := s.holders(f, paths)
+		if len(holders) == 0 {
+			continue
+		}
+		s.fetchWithNeeds(f, holders)
+		loaded := f.Load(Files{s, f}, holders)
+		if f != s.formats.Plain {
+			loaded = s.describe(loaded)
+		}
+		all.Failures = append(all.Failures, loaded.Failures...)
+		for _, c := range loaded.Contracts {
+			if target := c.Describes; !target.IsSet() {
+				all.Contracts = append(all.Contracts, c)
+			} else if len(s.under(target.Value)) == 0 {
+				all.Add(c.Pos.File, contract.Problemf(target.Pos, "there is no schema at %s; give its path from this file's folder", target.Value))
+			}
+		}
+	}
+	if s.err != nil {
+		return Loaded{}, fmt.Errorf("reading files: %w", s.err)
+	}
+	return all, nil
+}
+
+// holders returns those of paths that hold contracts of a format, sorted.
+func (s *Snapshot) holders(f Format, paths []string) []string {
+	var holders, optIns []string
+	s.outlines(f, paths, func(path string, outline *Outline) {
+		switch {
+		case !outline.Holds:
+		case outline.OptIn && !s.scope.Includes(path):
+			optIns = append(optIns, path)
+		default:
+			holders = append(holders, path)
+		}
+	})
+	if optIns != nil {
+		sidecars := s.sidecars()
+		holders = append(holders, slices.DeleteFunc(optIns, func(path string) bool { return sidecars.of(path) == nil })...)
+	}
+	slices.Sort(holders)
+	return holders
+}
+
+// fetchWithNeeds reads files and all that they need, in a batch for each step
+// away from them, which saves the format a round trip for each import.
+func (s *Snapshot) fetchWithNeeds(f Format, paths []string) {
+	type need struct{ symbol, folder string }
+	asked, queued := map[need]string{}, map[string]bool{}
+	for len(paths) > 0 {
+		s.fetch(paths)
+		fresh := map[need]string{}
+		s.outlines(f, paths, func(file string, outline *Outline) {
+			queued[file] = true
+			for _, symbol := range outline.Needs {
+				if n := (need{symbol, path.Dir(file)}); asked[n] == "" {
+					asked[n], fresh[n] = file, file
+				}
+			}
+		})
+		paths = nil
+		for n, file := range fresh {
+			if providers := (Files{s, f}).Providers(n.symbol, file); len(providers) > 0 && !queued[providers[0]] {
+				queued[providers[0]] = true
+				paths = append(paths, providers[0])
+			}
+		}
+	}
+}
+
+// sidecars has, for each file or folder, the sidecars that describe it.
+type sidecars map[string][]string
+
+func (s *Snapshot) sidecars() sidecars {
+	found := sidecars{}
+	for path, outline := range s.survey(s.formats.Plain, false).outlines {
+		if outline.Describes != "" {
+			found[outline.Describes] = append(found[outline.Describes], path)
+		}
+	}
+	return found
+}
+
+// of returns the sidecars of a file, or else those of the nearest folder above it.
+func (s sidecars) of(file string) []string {
+	for len(s) > 0 && s[file] == nil && file != "." {
+		file = path.Dir(file)
+	}
+	return s[file]
+}
+
+// describe lays their sidecars' metadata over contracts.
+func (s *Snapshot) describe(loaded Loaded) Loaded {
+	sidecars := s.sidecars()
+	targets := map[string][]*contract.Contract{}
+	for _, c := range loaded.Contracts {
+		for _, sidecar := range sidecars.of(c.Pos.File) {
+			targets[sidecar] = append(targets[sidecar], c)
+		}
+	}
+	paths := slices.Sorted(maps.Keys(targets))
+	s.fetch(paths)
+	read := s.formats.Plain.Load(Files{s, s.formats.Plain}, paths)
+	for _, sidecar := range read.Contracts {
+		if sidecar.Describes.IsSet() {
+			apply(sidecar, targets[sidecar.Pos.File])
+		}
+	}
+	for _, failure := range read.Failures {
+		for _, c := range targets[failure.Path] {
+			loaded.Add(c.Pos.File, &failure.Problem)
+		}
+		loaded.Contracts = slices.DeleteFunc(loaded.Contracts, func(c *contract.Contract) bool { return slices.Contains(targets[failure.Path], c) })
+	}
+	return loaded
+}
+
+// apply gives a sidecar's metadata to the contract of its name or, where there
+// is none, to all that it describes. It names a contract only if it has just one.
+func apply(sidecar *contract.Contract, contracts []*contract.Contract) {
+	if i := slices.IndexFunc(contracts, func(c *contract.Contract) bool { return c.AnswersTo(sidecar.Name) }); i >= 0 {
+		contracts = contracts[i : i+1]
+	}
+	for _, c := range contracts {
+		if len(contracts) == 1 {
+			c.FullName = cmp.Or(c.FullName, c.Name)
+			c.Name, c.Aliases = sidecar.Name, slices.Concat(c.Aliases, sidecar.Aliases)
+		}
+		c.Metadata = sidecar.Over(c.Metadata)
+		c.Sources = slices.Concat(c.Sources, sidecar.Sources)
+		c.Warnings = slices.Concat(c.Warnings, sidecar.Warnings)
+	}
+}

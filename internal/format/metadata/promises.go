@@ -1,0 +1,180 @@
+package metadata
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/document"
+	"github.com/contractbot/contractbot/internal/nearest"
+)
+
+// The clauses of an SLA that can be ranked, and which way each gets stronger.
+var (
+	periodClauses = map[string]contract.Rank{
+		"latency": contract.Lower, "freshness": contract.Lower, "frequency": contract.Lower, "retention": contract.Higher,
+	}
+	shareClauses = map[string]contract.Rank{
+		"completeness": contract.Higher, "uniqueness": contract.Higher, "availability": contract.Higher,
+		"accuracy": contract.Higher, "null_ratio": contract.Lower, "error_rate": contract.Lower,
+	}
+	usualClauses = []string{
+		"latency_seconds", "freshness_minutes", "retention_days", "completeness_threshold", "uniqueness_threshold",
+		"null_ratio_threshold", "availability", "throughput", "min_events_per_hour", "max_events_per_hour", "nullability_policy",
+		"latency", "freshness", "completeness",
+	}
+)
+
+// SLA reads a mapping of clauses. One that is not known is kept, since changing
+// or dropping it must not pass as harmless.
+func SLA(r *document.Reader, n *document.Node) []contract.Promise {
+	var promises []contract.Promise
+	for _, entry := range r.Entries(n, "sla") {
+		switch {
+		case entry.Value.Blank():
+		case entry.Key == "throughput" && entry.Value.Is(document.Map):
+			promises = append(promises, SLA(r, entry.Value)...)
+		default:
+			promises = append(promises, clause(r, entry.Key, entry.Value))
+		}
+	}
+	return promises
+}
+
+func clause(r *document.Reader, key string, value *document.Node) contract.Promise {
+	name, unit := strings.TrimSuffix(strings.ToLower(key), "_threshold"), time.Duration(0)
+	if i := strings.LastIndexByte(name, '_'); i > 0 {
+		if length, ok := contract.DurationUnit(name[i+1:]); ok {
+			name, unit = name[:i], length
+		}
+	}
+	promise := contract.Promise{Name: strings.TrimPrefix(strings.TrimPrefix(name, "max_"), "min_"), Pos: value.Pos}
+	switch period, share := periodClauses[promise.Name], shareClauses[promise.Name]; {
+	case period != contract.Unranked && unit == 0:
+		promise.Level = contract.PeriodLevel(r.Duration(value, key), period)
+	case period != contract.Unranked:
+		promise.Level = contract.PeriodLevel(r.DurationIn(value, key, unit), period)
+	case share != contract.Unranked:
+		promise.Level = contract.Level{Value: Share(r, value, key), Stronger: share}
+	case unit != 0 && (name == "min_events_per" || name == "max_events_per"):
+		promise.Name = name + "_hour"
+		promise.Level = contract.Level{Value: r.Float(value, key) * time.Hour.Seconds() / unit.Seconds(), Stronger: contract.Higher}
+		if name == "max_events_per" {
+			promise.Level.Stronger = contract.Lower
+		}
+	default:
+		promise.Name, promise.Detail = key, unranked(value)
+		if key != "nullability_policy" {
+			r.Warnf(value.Pos, "the key %q is not a known service level, so any change to it counts as risky%s", key, nearest.Hint(key, usualClauses))
+		}
+	}
+	return promise
+}
+
+func unranked(n *document.Node) string {
+	if n.Is(document.String) {
+		return strings.Join(strings.Fields(n.Text), " ")
+	}
+	return n.Canonical()
+}
+
+// Share reads a proportion: 0.99 or 99%.
+func Share(r *document.Reader, n *document.Node, what string) float64 {
+	share := r.Float(n, what)
+	switch percent := strings.HasSuffix(n.Text, "%"); {
+	case share > 1 && share <= 100 && !percent:
+		r.Warnf(n.Pos, "%s is above 1, so it is read as %s%%; write it so, or as a number from 0 to 1", what, n.Text)
+		return r.Float(&document.Node{Kind: document.String, Text: n.Text + "%", Pos: n.Pos}, what)
+	case share < 0 || share > 1:
+		r.Warnf(n.Pos, "%s is not a share of records; write a number from 0 to 1", what)
+	}
+	return share
+}
+
+var (
+	ruleKeys    = []string{"field", "assertion", "rule", "threshold", "allowed", "values", "min", "minimum", "max", "maximum", "name", "description"}
+	ruleDetails = []string{"pattern", "regex", "severity", "expression"}
+	everyRecord = contract.Level{Value: 1, Stronger: contract.Higher}
+)
+
+// quality reads a list of rules, or a mapping that has one under rules.
+func quality(r *document.Reader, n *document.Node) []contract.Promise {
+	if n.Is(document.Map) {
+		r.Keys(n, "quality", "rules")
+		n = n.Get("rules")
+	}
+	var promises []contract.Promise
+	for _, item := range r.Items(n, "the quality rules") {
+		r.Keys(item, "a quality rule", slices.Concat(ruleKeys, ruleDetails)...)
+		rule := contract.Promise{
+			Name:    strings.ToLower(r.Text(item.Get("assertion", "rule"), "assertion")),
+			Field:   r.Text(item.Get("field"), "field"),
+			Level:   everyRecord,
+			Allowed: r.Texts(item.Get("allowed", "values"), "allowed"),
+			Pos:     item.Pos,
+		}
+		if rule.Name == "" {
+			r.Failf(item.Pos, "a quality rule has no assertion; add one, such as not_null")
+		}
+		if threshold := item.Get("threshold"); !threshold.Blank() {
+			rule.Level.Value, rule.Pos = Share(r, threshold, "threshold"), threshold.Pos
+		}
+		rule.Range.Min.Value = r.Number(item.Get("min", "minimum"), "min")
+		rule.Range.Max.Value = r.Number(item.Get("max", "maximum"), "max")
+
+		var details []string
+		for _, entry := range item.Entries {
+			if !slices.Contains(ruleKeys, entry.Key) {
+				details = append(details, entry.Key+" "+unranked(entry.Value))
+			}
+		}
+		slices.Sort(details)
+		rule.Detail = strings.Join(details, ", ")
+		promises = append(promises, rule)
+	}
+	return promises
+}
+
+// CheckReferences warns of quality rules and semantics that name a field which
+// the schema doesn't have.
+func CheckReferences(r *document.Reader, c *contract.Contract) {
+	check := func(what, path string, pos contract.Pos) {
+		if path != "" && c.Schema.Follow(path) == nil {
+			r.Warnf(pos, "%s names the field %q, which the schema doesn't have%s", what, path, nearest.Hint(path, c.Schema.Paths()))
+		}
+	}
+	for _, rule := range c.Quality {
+		check("the rule "+rule.Name, rule.Field, rule.Pos)
+	}
+	for _, column := range c.Key.Value {
+		check("the key", column, c.Key.Pos)
+	}
+	check("valid_from", c.ValidFrom.Value, c.ValidFrom.Pos)
+	check("valid_to", c.ValidTo.Value, c.ValidTo.Pos)
+	check("logical_delete", c.LogicalDelete.Value, c.LogicalDelete.Pos)
+}
+
+// requirements reads what a consumer can't do without: SLA clauses, and quality
+// rules as the fields that they must hold for.
+func requirements(r *document.Reader, n *document.Node) []contract.Promise {
+	var promises []contract.Promise
+	for _, entry := range r.Entries(n, "requires") {
+		if !slices.Contains([]string{"not_null", "unique", "positive", "not_future"}, entry.Key) {
+			promises = append(promises, SLA(r, &document.Node{Kind: document.Map, Entries: []document.Entry{entry}})...)
+			continue
+		}
+		if entry.Value.Is(document.Map) {
+			for _, field := range entry.Value.Entries {
+				level := contract.Level{Value: Share(r, field.Value, entry.Key), Stronger: contract.Higher}
+				promises = append(promises, contract.Promise{Name: entry.Key, Field: field.Key, Level: level, Pos: field.Value.Pos})
+			}
+			continue
+		}
+		for _, field := range document.OneOrMore(entry.Value) {
+			path := r.Text(field, "each of "+entry.Key)
+			promises = append(promises, contract.Promise{Name: entry.Key, Field: path, Level: everyRecord, Pos: field.Pos})
+		}
+	}
+	return promises
+}

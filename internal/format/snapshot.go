@@ -1,0 +1,144 @@
+package format
+
+import (
+	"cmp"
+	"slices"
+	"sync"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/document"
+	"github.com/contractbot/contractbot/internal/tree"
+)
+
+// Scope is where contracts are looked for.
+type Scope interface {
+	// Ignores reports whether a file holds no contracts of its own. It can
+	// still lend its types to others.
+	Ignores(path string) bool
+	// Includes reports whether a file of an opt-in format counts.
+	Includes(path string) bool
+}
+
+// Everywhere is the scope of all files.
+type Everywhere struct{}
+
+// Ignores implements Scope.
+func (Everywhere) Ignores(string) bool { return false }
+
+// Includes implements Scope.
+func (Everywhere) Includes(string) bool { return true }
+
+// Snapshot reads the contracts of one tree. It is not safe for concurrent use.
+type Snapshot struct {
+	formats Set
+	tree    *tree.Tree
+	scope   Scope
+	index   *Index
+
+	paths   func() []string
+	texts   map[string]tree.Blob
+	surveys map[surveyKey]*survey
+	// err is the first failure to fetch a file. Formats never see it: whatever
+	// they make of the missing text is thrown away.
+	err error
+}
+
+// Snapshot prepares to read a tree.
+func (s Set) Snapshot(t *tree.Tree, scope Scope, index *Index) *Snapshot {
+	return &Snapshot{
+		formats: s, tree: t, scope: scope, index: index,
+		paths: sync.OnceValue(t.Paths), texts: map[string]tree.Blob{}, surveys: map[surveyKey]*survey{},
+	}
+}
+
+// fetch reads, in one batch, the texts that are not yet at hand.
+func (s *Snapshot) fetch(paths []string) {
+	missing := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { _, ok := s.texts[path]; return ok })
+	s.read(missing, func(path string, blob tree.Blob) { s.texts[path] = blob })
+}
+
+func (s *Snapshot) read(paths []string, each func(path string, blob tree.Blob)) {
+	if s.err != nil {
+		return
+	}
+	s.err = s.tree.ReadEach(paths, func(path string, blob tree.Blob) {
+		blob.Data = document.Decode(blob.Data)
+		each(path, blob)
+	})
+}
+
+// outlines visits, in any order, those of paths that the tree has and f claims.
+func (s *Snapshot) outlines(f Format, paths []string, each func(path string, outline *Outline)) {
+	key := func(path string) indexKey {
+		id, _ := s.tree.ID(path)
+		return indexKey{f.Name(), path, id}
+	}
+	skim := func(path string, blob tree.Blob) {
+		outline := f.Outline(path, blob.Data)
+		s.index.put(key(path), &outline)
+		each(path, &outline)
+	}
+	var unread []string
+	for _, path := range paths {
+		if !f.Claims(path) || !s.tree.Has(path) {
+			continue
+		}
+		if outline := s.index.get(key(path)); outline != nil {
+			each(path, outline)
+		} else if blob, ok := s.texts[path]; ok {
+			skim(path, blob)
+		} else {
+			unread = append(unread, path)
+		}
+	}
+	s.read(unread, skim)
+}
+
+// Files is a tree as one format sees it while it loads.
+type Files struct {
+	snapshot *Snapshot
+	format   Format
+}
+
+// Text returns a file as UTF-8 with LF line ends.
+func (f Files) Text(path string) ([]byte, *contract.Problem) {
+	f.snapshot.fetch([]string{path})
+	blob, ok := f.snapshot.texts[path]
+	switch start := (contract.Pos{File: path, Line: 1}); {
+	case !ok:
+		return nil, contract.Problemf(start, "there is no such file")
+	case blob.Truncated:
+		return nil, contract.Problemf(start, "the file is over %d MiB; split it", tree.MaxFileSize>>20)
+	}
+	return blob.Data, nil
+}
+
+// Has reports whether the tree has a file.
+func (f Files) Has(path string) bool { return f.snapshot.tree.Has(path) }
+
+// Paths lists the tree's files, sorted. The caller must not change the list.
+func (f Files) Paths() []string { return f.snapshot.paths() }
+
+// Providers lists the files whose outlines provide a symbol, starting with
+// those in the folders nearest to a file. Ignored files are a last resort.
+func (f Files) Providers(symbol, near string) []string {
+	providers := f.snapshot.survey(f.format, false).providers[symbol]
+	if providers == nil {
+		providers = f.snapshot.survey(f.format, true).providers[symbol]
+	}
+	if len(providers) < 2 {
+		return providers
+	}
+	return slices.SortedFunc(slices.Values(providers), func(a, b string) int {
+		return cmp.Or(cmp.Compare(sharedFolders(b, near), sharedFolders(a, near)), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+	})
+}
+
+func sharedFolders(a, b string) (n int) {
+	for i := 0; i < min(len(a), len(b)) && a[i] == b[i]; i++ {
+		if a[i] == '/' {
+			n++
+		}
+	}
+	return n
+}

@@ -1,0 +1,146 @@
+package format
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// survey is the outlines of all of one format's files, either the ignored ones
+// or the others. It is the one thing whose cost grows with the repository.
+type survey struct {
+	outlines  map[string]*Outline
+	providers map[string][]string
+}
+
+type surveyKey struct {
+	format  string
+	ignored bool
+}
+
+func (s *Snapshot) survey(f Format, ignored bool) *survey {
+	key := surveyKey{f.Name(), ignored}
+	if s.surveys[key] != nil {
+		return s.surveys[key]
+	}
+	var paths []string
+	for _, path := range s.paths() {
+		if f.Claims(path) && s.scope.Ignores(path) == ignored {
+			paths = append(paths, path)
+		}
+	}
+	found := &survey{outlines: make(map[string]*Outline, len(paths)), providers: make(map[string][]string, len(paths))}
+	s.outlines(f, paths, func(path string, outline *Outline) {
+		found.outlines[path] = outline
+		for _, symbol := range outline.Provides {
+			found.providers[symbol] = append(found.providers[symbol], path)
+		}
+	})
+	s.surveys[key] = found
+	return found
+}
+
+// Affected lists the files whose contracts can differ between two snapshots in
+// which the given files changed: those, and all that need them.
+func Affected(before, after *Snapshot, changed []string) []string {
+	changed = slices.DeleteFunc(slices.Clone(changed), func(path string) bool { return !after.formats.Claims(path) })
+	affected := map[string]bool{}
+	for _, f := range after.formats.All {
+		var symbols []string
+		someIgnored := false
+		for _, s := range []*Snapshot{before, after} {
+			s.fetch(changed)
+			s.outlines(f, changed, func(path string, outline *Outline) {
+				affected[path] = true
+				for _, target := range s.under(outline.Describes) {
+					affected[target] = true
+				}
+				symbols = append(symbols, outline.Provides...)
+				someIgnored = someIgnored || len(outline.Provides) > 0 && s.scope.Ignores(path)
+			})
+		}
+		if len(symbols) == 0 {
+			continue
+		}
+		// A file that has not changed is the same on both sides, so one side will do.
+		surveys := []*survey{after.survey(f, false)}
+		if someIgnored {
+			surveys = append(surveys, after.survey(f, true))
+		}
+		for _, path := range dependents(surveys, symbols) {
+			affected[path] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(affected))
+}
+
+// dependents lists the files that need any of symbols, however indirectly.
+func dependents(surveys []*survey, symbols []string) []string {
+	type file struct {
+		path     string
+		provides []string
+	}
+	needers := map[string][]file{}
+	for _, found := range surveys {
+		for path, outline := range found.outlines {
+			for _, symbol := range outline.Needs {
+				needers[symbol] = append(needers[symbol], file{path, outline.Provides})
+			}
+		}
+	}
+	reached := map[string]bool{}
+	for i := 0; i < len(symbols); i++ {
+		for _, needer := range needers[symbols[i]] {
+			if !reached[needer.path] {
+				reached[needer.path] = true
+				symbols = append(symbols, needer.provides...)
+			}
+		}
+		delete(needers, symbols[i])
+	}
+	return slices.Collect(maps.Keys(reached))
+}
+
+// Described lists a file and, if it is a sidecar, what it describes.
+func (s *Snapshot) Described(file string) []string {
+	paths := []string{file}
+	s.outlines(s.formats.Plain, []string{file}, func(_ string, outline *Outline) { paths = append(paths, s.under(outline.Describes)...) })
+	return paths
+}
+
+// under lists a file, or the files in a folder.
+func (s *Snapshot) under(target string) []string {
+	if target == "" {
+		return nil
+	}
+	if s.tree.Has(target) {
+		return []string{target}
+	}
+	return slices.DeleteFunc(slices.Clone(s.paths()), func(path string) bool { return target != "." && !strings.HasPrefix(path, target+"/") })
+}
+
+// Namesakes lists the files of the same formats that may hold contracts of the
+// same names as the given ones.
+func (s *Snapshot) Namesakes(contracts []*contract.Contract) []string {
+	names := map[string]map[string]bool{}
+	for _, c := range contracts {
+		if names[c.Format] == nil {
+			names[c.Format] = map[string]bool{}
+		}
+		for _, name := range c.Names() {
+			names[c.Format][strings.ToLower(name)] = true
+		}
+	}
+	var paths []string
+	for format, wanted := range names {
+		for path, outline := range s.survey(s.formats.named(format), false).outlines {
+			if slices.ContainsFunc(outline.Names, func(name string) bool { return wanted[name] }) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}

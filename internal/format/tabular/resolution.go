@@ -1,0 +1,68 @@
+package tabular
+
+import (
+	"cmp"
+	"math"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// Resolution is how the readers of a table take another version's rows.
+var Resolution = compat.Resolution{Reads: Reads, Tabular: true}
+
+// Reads reports whether a column of one type holds every value of another.
+func Reads(reader, writer *contract.Type) compat.Truth {
+	if !Known(reader) || !Known(writer) {
+		if strings.ReplaceAll(reader.Spelling, " ", "") == strings.ReplaceAll(writer.Spelling, " ", "") {
+			return compat.Yes
+		}
+		return compat.Unknown
+	}
+	return compat.TruthOf(holds(reader, writer))
+}
+
+func holds(reader, writer *contract.Type) bool {
+	switch to, from := reader.Kind, writer.Kind; {
+	case to == contract.Integer && from == contract.Integer:
+		return magnitude(reader) >= magnitude(writer) && (writer.Unsigned || !reader.Unsigned)
+	case to == contract.Float && from == contract.Integer:
+		return reader.Bits == 64 || writer.Bits <= 16
+	case to == contract.Float && from == contract.Float:
+		return reader.Bits >= writer.Bits
+	case to == contract.Decimal && from == contract.Integer:
+		return reader.Precision == 0 || reader.Precision-reader.Scale >= digits(writer)
+	case to == contract.Decimal && from == contract.Float:
+		return reader.Precision == 0
+	case to == contract.Decimal && from == contract.Decimal:
+		return reader.Precision == 0 ||
+			writer.Precision != 0 && reader.Scale >= writer.Scale && reader.Precision-reader.Scale >= writer.Precision-writer.Scale
+	case to == contract.Integer && from == contract.Decimal:
+		return writer.Precision != 0 && writer.Scale == 0 && writer.Precision < digits(reader) && !reader.Unsigned
+	case to == contract.String:
+		return from == contract.String || from == contract.UUID || from == contract.Enum
+	case to == contract.Enum:
+		return from == contract.Enum || from == contract.String && len(writer.Symbols) > 0
+	case to == from && (to == contract.Time || to == contract.Timestamp):
+		return cmp.Or(reader.Precision, usualPrecision) >= cmp.Or(writer.Precision, usualPrecision)
+	case to == from && to == contract.Other:
+		return reader.Logical == writer.Logical
+	default:
+		return to == from && reader.Size == writer.Size
+	}
+}
+
+// usualPrecision is microseconds, which most databases keep unless told otherwise.
+const usualPrecision = 6
+
+// magnitude is the bits of an integer that are not its sign.
+func magnitude(t *contract.Type) int {
+	if t.Unsigned {
+		return t.Bits
+	}
+	return t.Bits - 1
+}
+
+// digits is how many the largest value of an integer has.
+func digits(t *contract.Type) int { return int(math.Ceil(float64(magnitude(t)) * math.Log10(2))) }
