@@ -1,0 +1,166 @@
+package policy
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// Outcome is whether a pull request may merge. Worse is greater.
+type Outcome uint8
+
+// The outcomes.
+const (
+	Pass Outcome = iota
+	// Advisory would block, were the gates enforced here.
+	Advisory
+	Blocked
+)
+
+func (o Outcome) String() string { return [...]string{"pass", "advisory", "blocked"}[o] }
+
+// Obstacle blocks until it is mended or overridden. No gate leads past it.
+type Obstacle struct {
+	contract.Problem
+	// Title says what is wrong in a few words.
+	Title string
+	ID    string
+	// Unreadable says that the obstacle is a broken file.
+	Unreadable, WarnOnly bool
+	Override             *Override
+}
+
+// Unreadable is the obstacle that a broken file is.
+func Unreadable(problem contract.Problem, settings Effective) Obstacle {
+	return Obstacle{
+		Problem: problem, Title: "Can't read " + problem.Pos.String(), Unreadable: true, WarnOnly: settings.WarnOnly.Value,
+		ID: identify("unreadable", problem.Pos.File, problem.Message),
+	}
+}
+
+// Failed is the obstacle that a review which could not be done is. Its
+// override holds for that commit alone.
+func Failed(commit, cause string) Obstacle {
+	return Obstacle{Problem: contract.Problem{Message: cause}, Title: "The review could not be done", ID: identify("failed", commit)}
+}
+
+// Ruling is the decision on one contract.
+type Ruling struct {
+	*Case
+	Findings []Finding
+	// Gates are empty where no finding has to pass them. On a local repository
+	// it is LocalGates that decide.
+	Gates, LocalGates []Gate
+	Outcome           Outcome
+}
+
+// Decision is the policy's answer.
+type Decision struct {
+	Rulings   []Ruling
+	Obstacles []Obstacle
+	Outcome   Outcome
+	// Due is when time alone will next change the decision, or zero.
+	Due time.Time
+}
+
+// Decide rules on every case.
+func Decide(cases []*Case, obstacles []Obstacle, facts Facts) Decision {
+	d := Decision{Obstacles: slices.Clone(obstacles)}
+	for _, c := range cases {
+		ruling := c.rule(facts)
+		d.Rulings = append(d.Rulings, ruling)
+		d.Outcome = max(d.Outcome, ruling.Outcome)
+		d.Due = earliest(d.Due, ruling.due(facts))
+		if obstacle, ok := c.versionDown(facts); ok {
+			d.Obstacles = append(d.Obstacles, obstacle)
+		}
+	}
+	for i := range d.Obstacles {
+		obstacle := &d.Obstacles[i]
+		if override, ok := facts.Overrides[obstacle.ID]; ok {
+			obstacle.Override = &override
+		} else {
+			d.Outcome = max(d.Outcome, blocking(obstacle.WarnOnly, facts))
+		}
+	}
+	return d
+}
+
+func blocking(warnOnly bool, facts Facts) Outcome {
+	if warnOnly || facts.Venue == Ungated {
+		return Advisory
+	}
+	return Blocked
+}
+
+func (c *Case) rule(facts Facts) Ruling {
+	ruling := Ruling{Case: c, Findings: make([]Finding, len(c.Changes))}
+	for i := range c.Changes {
+		ruling.Findings[i] = c.finding(&c.Changes[i], facts)
+	}
+	gated := ruling.Gated()
+	if len(gated) == 0 {
+		return ruling
+	}
+	ruling.Gates = c.gates(gated, facts)
+	deciding := ruling.Gates
+	if facts.Venue == Local {
+		ruling.LocalGates = c.localGates(ruling.Gates, gated, facts)
+		deciding = ruling.LocalGates
+	}
+	if slices.ContainsFunc(deciding, func(g Gate) bool { return !g.Met }) {
+		ruling.Outcome = blocking(c.Settings.WarnOnly.Value, facts)
+	}
+	return ruling
+}
+
+// Gated returns the findings that have to pass the gates.
+func (r *Ruling) Gated() []*Finding {
+	var gated []*Finding
+	for i := range r.Findings {
+		if f := &r.Findings[i]; f.NeedsGates() && f.Override == nil {
+			gated = append(gated, f)
+		}
+	}
+	return gated
+}
+
+func (r *Ruling) due(facts Facts) time.Time {
+	var due time.Time
+	for _, gate := range r.Gates {
+		due = earliest(due, gate.Until)
+	}
+	// A revert that is left unmerged stops being one.
+	for _, f := range r.Findings {
+		for _, merged := range []time.Time{r.Past.Undone, r.Past.Added[f.Path]} {
+			if r.recent(merged, facts) {
+				due = earliest(due, merged.Add(r.Settings.RevertWindow.Value))
+			}
+		}
+	}
+	return due
+}
+
+// versionDown finds a version that goes down, or goes altogether: either would
+// let a later change round the version gate.
+func (c *Case) versionDown(facts Facts) (Obstacle, bool) {
+	if c.Before == nil || c.After == nil || !c.Before.Version.IsSet() || c.exemption(facts) != "" {
+		return Obstacle{}, false
+	}
+	was, is := c.Before.Version, c.After.Version
+	var problem *contract.Problem
+	switch {
+	case !is.IsSet():
+		problem = contract.Problemf(c.After.Pos, "%s no longer states its version; keep it at %s or above", c.After.Name, was.Value)
+	case is.Value.Less(was.Value):
+		problem = contract.Problemf(is.Pos, "the version of %s goes down from %s to %s; keep it at %[2]s or above", c.After.Name, was.Value, is.Value)
+	default:
+		return Obstacle{}, false
+	}
+	return Obstacle{
+		Problem: *problem, Title: "The version of " + c.After.Name + " goes down", WarnOnly: c.Settings.WarnOnly.Value,
+		ID: identify("version", c.Before.Name, was.Value.String(), cmp.Or(is.Value.String(), "none")),
+	}, true
+}

@@ -1,0 +1,101 @@
+package policy
+
+import (
+	"time"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/consumers"
+)
+
+// Case is one contract that a pull request touches, with all that is known of it.
+type Case struct {
+	compat.Verdict
+	// Settings are those that judge it: the default branch's, not the pull request's.
+	Settings Effective
+	// Readers are its consumers.
+	Readers []consumers.Reader
+	Plan    Plan
+	Past    Past
+}
+
+// Plan is a contract's migration plan.
+type Plan struct {
+	// Path is where the plan is, or should be.
+	Path string
+	// Text is empty unless the pull request adds or changes the plan.
+	Text string
+}
+
+// Past is what a contract's history says. Paths are those of changes, and the
+// empty one is the contract itself.
+type Past struct {
+	// Undone is when the version merged that the pull request takes back, if it
+	// restores the one before.
+	Undone time.Time
+	// Added has when each thing that is being removed was added, if that was seen.
+	Added map[string]time.Time
+	// Marks has the things being removed that the base marks as deprecated.
+	Marks map[string]Mark
+}
+
+// Mark is a deprecation. A time that is not on record is zero.
+type Mark struct {
+	Since, Announced time.Time
+}
+
+// Venue is where a review takes place.
+type Venue uint8
+
+// The venues.
+const (
+	// Gated is a pull request into a branch where the gates apply.
+	Gated Venue = iota
+	// Ungated is one into any other branch.
+	Ungated
+	// Local is the command line, which has no clocks.
+	Local
+	// Nowhere is a bare comparison, to which no policy applies.
+	Nowhere
+)
+
+// Facts are the state of a pull request, and what is on record for it.
+type Facts struct {
+	Now    time.Time
+	Venue  Venue
+	Labels []string
+	Draft  bool
+
+	// Notices are those in force and Overrides those given, by the ID of a
+	// finding or an obstacle.
+	Notices   map[string]Notice
+	Overrides map[string]Override
+	// Answers are in the order in which they were given.
+	Answers []Answer
+}
+
+// Notice is the announcement of one breaking change.
+type Notice struct {
+	// Started is when its clock started, moved on by any time for which it was
+	// withdrawn. It is zero until the announcement has been delivered.
+	Started time.Time
+	// Affected are the consumers that the change has hit at any time since.
+	Affected []consumers.Reader
+	// Trouble says what is holding up the delivery, or which channels it missed.
+	Trouble string
+}
+
+// Override is someone's decision to let a thing through.
+type Override struct {
+	By, Reason string
+	At         time.Time
+}
+
+// Answer is a consumer's acknowledgement of a finding, or its request for time.
+type Answer struct {
+	Finding, Consumer string
+	Hold              bool
+	By, Reason        string
+	At                time.Time
+	// ByAuthor says that the pull request's author gave it.
+	ByAuthor bool
+}

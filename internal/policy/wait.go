@@ -1,0 +1,109 @@
+package policy
+
+import (
+	"slices"
+	"time"
+
+	"github.com/contractbot/contractbot/internal/consumers"
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// Wait is where a breaking change stands with its consumers.
+type Wait struct {
+	// Told is when they were told, by a notice or a deprecation, and NoticeEnds
+	// when they will have had their time. Both are zero until then.
+	Told, NoticeEnds time.Time
+	// Trouble is what is wrong with the delivery of the notice.
+	Trouble string
+	// Marked says that the base marks the thing as deprecated. DeprecationEnds
+	// is zero where that has no date yet, or no period applies.
+	Marked          bool
+	DeprecationEnds time.Time
+
+	// Ready and Pending are the affected consumers that have acknowledged, and that have not.
+	Ready, Pending []consumers.Reader
+	// Hold is the request that has extended the wait, if one has.
+	Hold *Answer
+	// Released says that nobody is left to wait for.
+	Released bool
+}
+
+// Ends returns when both periods will have run, as far as they have begun.
+func (w Wait) Ends() time.Time { return latest(w.NoticeEnds, w.DeprecationEnds) }
+
+// ReminderDue returns when those who are pending are reminded, or zero for a
+// wait that is too short to forget.
+func (w Wait) ReminderDue(announced time.Time) time.Time {
+	const atMost = 3 * contract.Day
+	length := w.Ends().Sub(announced)
+	if announced.IsZero() || w.Released || length < 2*contract.Day {
+		return time.Time{}
+	}
+	return w.Ends().Add(-min(length/4, atMost))
+}
+
+func (c *Case) wait(f *Finding, facts Facts) Wait {
+	notice := facts.Notices[f.ID]
+	wait := Wait{Told: notice.Started, Trouble: notice.Trouble}
+	if mark, marked := c.Past.Marks[f.Path]; marked && f.Rule.Removal {
+		wait.Marked, wait.Told = true, earliest(wait.Told, mark.Announced)
+		if period := c.Settings.Deprecation.Value; period > 0 && !mark.Since.IsZero() {
+			wait.DeprecationEnds = mark.Since.Add(period)
+		}
+	}
+
+	var firstHold time.Time
+	for _, reader := range consumers.Distinct(slices.Concat(f.Hit, notice.Affected)) {
+		answer, held := lastAnswer(facts.Answers, f.ID, reader)
+		firstHold = earliest(firstHold, held)
+		// A consumer acknowledges a deprecation by no longer reading the field.
+		moved := wait.Marked && !slices.ContainsFunc(f.Hit, func(hit consumers.Reader) bool { return hit.ID() == reader.ID() })
+		if moved || answer != nil && !answer.Hold {
+			wait.Ready = append(wait.Ready, reader)
+			continue
+		}
+		wait.Pending = append(wait.Pending, reader)
+		if wait.Hold == nil {
+			wait.Hold = answer
+		}
+	}
+	wait.Released = c.Settings.ConsumersComplete.Value && len(wait.Pending) == 0
+
+	if period := c.Settings.Notice.Value; !wait.Told.IsZero() {
+		wait.NoticeEnds = wait.Told.Add(period)
+		if wait.Hold != nil {
+			// However many ask, and however often, they get one more period.
+			wait.NoticeEnds = latest(wait.Ends(), firstHold).Add(period)
+		}
+	}
+	return wait
+}
+
+// lastAnswer returns a consumer's last word on a finding, and when it first asked for time.
+func lastAnswer(answers []Answer, finding string, reader consumers.Reader) (last *Answer, firstHold time.Time) {
+	for i, answer := range answers {
+		if answer.Finding != finding || answer.Consumer != reader.ID() || answer.ByAuthor && !answer.Hold {
+			continue
+		}
+		last = &answers[i]
+		if answer.Hold {
+			firstHold = earliest(firstHold, answer.At)
+		}
+	}
+	return last, firstHold
+}
+
+// earliest returns the earlier of two times, of which a zero one is never.
+func earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
+
+func latest(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,86 @@
+package review_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/report"
+	"github.com/contractbot/contractbot/internal/review/reviewtest"
+)
+
+type verdictCase struct {
+	ID, Mode string
+	Old, New reviewtest.Files
+	Expect   struct {
+		// Backward and Forward are raw to tell a null from a direction that isn't asked about.
+		Backward, Forward json.RawMessage
+		Class             []string
+		Error             string
+	}
+}
+
+func readCases(t *testing.T) []verdictCase {
+	t.Helper()
+	files, err := filepath.Glob("testdata/cases/*.jsonl")
+	if err != nil || len(files) == 0 {
+		t.Fatalf("no cases: %v", err)
+	}
+	var cases []verdictCase
+	for _, file := range files {
+		data, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for line := range bytes.Lines(data) {
+			var c verdictCase
+			if err := json.Unmarshal(line, &c); err != nil {
+				t.Fatalf("%s: %v", file, err)
+			}
+			cases = append(cases, c)
+		}
+	}
+	return cases
+}
+
+func TestCases(t *testing.T) {
+	for _, c := range readCases(t) {
+		t.Run(c.ID, func(t *testing.T) {
+			r, err := reviewtest.Try(c.Old, c.New, c.Mode)
+			if c.Expect.Error != "" {
+				if err == nil || !strings.Contains(err.Error(), c.Expect.Error) {
+					t.Fatalf("error is %v, want one that names %s", err, c.Expect.Error)
+				}
+				return
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
+			got := report.JSON(r)
+			for name, direction := range map[string]struct {
+				got  *bool
+				want json.RawMessage
+			}{"backward": {got.Backward, c.Expect.Backward}, "forward": {got.Forward, c.Expect.Forward}} {
+				if text, _ := json.Marshal(direction.got); direction.want != nil && !bytes.Equal(text, direction.want) {
+					t.Errorf("%s is %s, want %s: %q", name, text, direction.want, reviewtest.Changes(r))
+				}
+			}
+			if c.Expect.Class != nil && !slices.Contains(c.Expect.Class, got.Class) {
+				t.Errorf("class is %s, want %v: %q", got.Class, c.Expect.Class, reviewtest.Changes(r))
+			}
+			for _, item := range r.Items {
+				if item.Where().Line < 1 || item.Class >= compat.Risky && (item.Harm == "" || item.Fix == "") {
+					t.Errorf("%s lacks its line, its harm or its fix: %s: %s", item.Rule.ID, item.Where(), item.Message())
+				}
+				if item.Rule == compat.Unresolvable {
+					t.Errorf("no rule explains this: %s", item.Summary)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,222 @@
+package review
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/consumers"
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/format"
+	"github.com/contractbot/contractbot/internal/format/formats"
+	"github.com/contractbot/contractbot/internal/policy"
+	"github.com/contractbot/contractbot/internal/tree"
+)
+
+// MaxContracts is the most that one review reads, on each side.
+const MaxContracts = 50_000
+
+// ErrTooLarge is a review past its limits, which trying again won't help.
+var ErrTooLarge = errors.New("the change is too large to review")
+
+// Inventory knows who reads a contract.
+type Inventory interface {
+	Readers(c *contract.Contract) ([]consumers.Reader, error)
+}
+
+// Input is a change, and what is needed to judge it.
+type Input struct {
+	// Before is the base branch, and After is that with the change applied.
+	Before, After *tree.Tree
+	Rules         Rules
+	// IntoDefault says that the base is the default branch, where an edit to the
+	// settings takes effect.
+	IntoDefault bool
+
+	History   History
+	Inventory Inventory
+	Index     *format.Index
+}
+
+// Comparison is a change classified, before the policy has its say.
+type Comparison struct {
+	// Cases are the contracts whose files or settings changed, also those whose
+	// class is none.
+	Cases     []*policy.Case
+	Obstacles []policy.Obstacle
+	Warnings  []Warning
+	// Read are the files that the verdicts rest on.
+	Read []string
+	// Conflicts are those of them that don't merge into the base.
+	Conflicts []string
+}
+
+// Compare classifies a change. An error means that it could not be done; what
+// is wrong in users' files is in the Comparison.
+func Compare(in Input) (*Comparison, error) {
+	c := &comparer{Input: in, changed: tree.Changed(in.Before, in.After), judging: in.Rules.Settings()}
+	if err := c.readSettings(); err != nil {
+		return nil, err
+	}
+	var oldScope, newScope format.Scope = c.judging, c.next
+	unjudgeable := in.Rules.problem(c.mended)
+	if unjudgeable != nil {
+		// Nobody knows where these settings would look.
+		oldScope, newScope = format.Everywhere{}, format.Everywhere{}
+	}
+	c.before = formats.Known.Snapshot(in.Before, oldScope, in.Index)
+	c.after = formats.Known.Snapshot(in.After, newScope, in.Index)
+	paths := format.Affected(c.before, c.after, c.changed)
+	if c.settingsChanged {
+		paths = slices.Compact(slices.Sorted(slices.Values(append(in.Before.Paths(), in.After.Paths()...))))
+	}
+	olds, news, err := c.load(paths)
+	if err != nil {
+		return nil, err
+	}
+	c.report(olds, news)
+	if err := c.compare(c.pairs(olds, news)); err != nil {
+		return nil, err
+	}
+	if unjudgeable != nil && len(c.Cases) > 0 {
+		c.Obstacles = append(c.Obstacles, policy.Unreadable(*unjudgeable, policy.Effective{}))
+	}
+	for _, step := range []func() error{c.consultHistory, c.findReaders, c.findPlans} {
+		if err := step(); err != nil {
+			return nil, err
+		}
+	}
+	return c.finish(), nil
+}
+
+type comparer struct {
+	Input
+	Comparison
+	changed       []string
+	before, after *format.Snapshot
+	// mode overrides the contracts' own, where it is set.
+	mode *contract.Mode
+
+	// judging are the settings in force. The change takes a contract's from
+	// baseline to next.
+	judging, baseline, next policy.Settings
+	settingsChanged, mended bool
+}
+
+func (c *comparer) isChanged(path string) bool {
+	_, found := slices.BinarySearch(c.changed, path)
+	return found
+}
+
+func (c *comparer) load(paths []string) (olds, news format.Loaded, err error) {
+	if olds, err = c.before.Load(paths); err != nil {
+		return olds, news, err
+	}
+	if news, err = c.after.Load(paths); err != nil {
+		return olds, news, err
+	}
+	if n := max(len(olds.Contracts), len(news.Contracts)); n > MaxContracts {
+		err = fmt.Errorf("%w: it reaches %d contracts, and the limit is %d; split it", ErrTooLarge, n, MaxContracts)
+	}
+	return olds, news, err
+}
+
+// pairs leaves out the contracts that the change doesn't reach, and those that
+// are not gone but only unreadable now.
+func (c *comparer) pairs(olds, news format.Loaded) []compat.Pair {
+	broken := failedPaths(news)
+	return slices.DeleteFunc(compat.Pairs(olds.Contracts, news.Contracts), func(pair compat.Pair) bool {
+		if pair.Before == nil || pair.After == nil {
+			return pair.After == nil && broken[pair.Before.Pos.File]
+		}
+		return !c.settingsChanged && !c.edited(pair)
+	})
+}
+
+func (c *comparer) edited(pair compat.Pair) bool {
+	return slices.ContainsFunc(pair.Before.Sources, c.isChanged) || slices.ContainsFunc(pair.After.Sources, c.isChanged) ||
+		!slices.Equal(pair.Before.Sources, pair.After.Sources)
+}
+
+func (c *comparer) compare(pairs []compat.Pair) error {
+	namesakes, err := c.namesakes(pairs)
+	if err != nil {
+		return err
+	}
+	for _, pair := range pairs {
+		k := &policy.Case{Verdict: compat.Verdict{Before: pair.Before, After: pair.After}}
+		k.Settings = c.judging.For(cmp.Or(pair.Before, pair.After))
+		k.Mode = *cmp.Or(c.mode, &k.Settings.Mode.Value)
+		edited := true
+		switch {
+		case pair.Before == nil:
+			k.Changes, k.Beside = c.added(pair.After, namesakes)
+		case pair.After == nil:
+			if k.After = c.survivor(pair.Before, namesakes); k.After != nil {
+				k.Changes = c.differences(k.Before, k.After)
+			} else if c.After.Has(pair.Before.Pos.File) && c.leavesFreely(pair.Before) {
+				continue
+			} else {
+				k.Changes = []compat.Change{c.removed(pair.Before)}
+			}
+		default:
+			if edited = c.edited(pair); edited {
+				k.Changes = compat.Compare(pair.Before, pair.After, formats.Known)
+			}
+			k.Changes = append(k.Changes, c.settingChanges(pair.Before, pair.After)...)
+		}
+		k.Changes = classified(k.Changes, k)
+		if edited || len(k.Changes) > 0 {
+			c.Cases = append(c.Cases, k)
+		}
+	}
+	return nil
+}
+
+func (c *comparer) differences(before, after *contract.Contract) []compat.Change {
+	return append(compat.Compare(before, after, formats.Known), c.settingChanges(before, after)...)
+}
+
+// classified classifies changes for a case, and drops those whose rules are disabled.
+func classified(changes []compat.Change, k *policy.Case) []compat.Change {
+	changes = slices.DeleteFunc(changes, func(change compat.Change) bool { return slices.Contains(k.Settings.Disable.Value, change.Rule.ID) })
+	for i := range changes {
+		changes[i].Classify(k.Mode)
+	}
+	slices.SortStableFunc(changes, func(a, b compat.Change) int { return a.Pos.Compare(b.Pos) })
+	return changes
+}
+
+func (c *comparer) findReaders() (err error) {
+	for _, k := range c.Cases {
+		if k.Before != nil && len(k.Changes) > 0 {
+			if k.Readers, err = c.Inventory.Readers(k.Before); err != nil {
+				return fmt.Errorf("finding the consumers of %s: %w", k.Before.Name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (c *comparer) finish() *Comparison {
+	slices.SortFunc(c.Cases, func(a, b *policy.Case) int {
+		x, y := a.Contract(), b.Contract()
+		return cmp.Or(x.Pos.Compare(y.Pos), cmp.Compare(x.Name, y.Name))
+	})
+	for _, k := range c.Cases {
+		for _, version := range []*contract.Contract{k.Before, k.After} {
+			if version != nil {
+				c.Read = append(c.Read, version.Sources...)
+			}
+		}
+	}
+	for _, obstacle := range c.Obstacles {
+		c.Read = append(c.Read, obstacle.Pos.File)
+	}
+	slices.Sort(c.Read)
+	c.Read = slices.Compact(c.Read)
+	slices.SortStableFunc(c.Warnings, func(a, b Warning) int { return a.Pos.Compare(b.Pos) })
+	return &c.Comparison
+}

@@ -1,0 +1,140 @@
+package review
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/format"
+	"github.com/contractbot/contractbot/internal/format/formats"
+	"github.com/contractbot/contractbot/internal/policy"
+	"github.com/contractbot/contractbot/internal/tree"
+)
+
+// Side is one of the two things that Diff compares.
+type Side struct {
+	Tree *tree.Tree
+	// File, if set, is the one file to compare. The others only lend it their types.
+	File string
+	// Locate turns a path in the tree into the one that the user knows.
+	Locate func(path string) string
+}
+
+// Diff gives the bare verdict on two files or folders: no settings, consumers
+// or gates. Mode, if not nil, overrides the contracts' own. Any unreadable
+// contract is an error.
+func Diff(before, after Side, mode *contract.Mode) (*Review, error) {
+	c := &comparer{Input: Input{Before: before.Tree, After: after.Tree}, changed: tree.Changed(before.Tree, after.Tree), mode: mode}
+	index := &format.Index{}
+	c.before = formats.Known.Snapshot(before.Tree, format.Everywhere{}, index)
+	c.after = formats.Known.Snapshot(after.Tree, format.Everywhere{}, index)
+	var oldPaths, newPaths []string
+	if before.File == "" {
+		oldPaths = format.Affected(c.before, c.after, c.changed)
+		newPaths = oldPaths
+	} else {
+		oldPaths, newPaths = c.before.Described(before.File), c.after.Described(after.File)
+		c.changed = slices.Sorted(slices.Values(slices.Concat(c.changed, oldPaths, newPaths)))
+	}
+
+	olds, errBefore := before.load(c.before, oldPaths)
+	news, errAfter := after.load(c.after, newPaths)
+	if err := errors.Join(errBefore, errAfter); err != nil {
+		return nil, err
+	}
+	if before.File != "" && len(olds.Contracts)+len(news.Contracts) == 0 {
+		return nil, fmt.Errorf("%s:1: this is not a contract in any format that contractbot reads", after.Locate(after.File))
+	}
+	if c.report(olds, news); len(c.Obstacles) > 0 {
+		var defects []contract.Problem
+		for _, obstacle := range c.Obstacles {
+			defects = append(defects, obstacle.Problem)
+		}
+		return nil, after.errorOf(defects)
+	}
+	c.warnOfMended(olds, news)
+
+	pairs := c.pairs(olds, news)
+	if before.File != "" && len(olds.Contracts) == 1 && len(news.Contracts) == 1 {
+		pairs = []compat.Pair{{Before: olds.Contracts[0], After: news.Contracts[0]}}
+	}
+	if err := c.compare(pairs); err != nil {
+		return nil, err
+	}
+	return c.finish().bare(), nil
+}
+
+func (s Side) load(snapshot *format.Snapshot, paths []string) (format.Loaded, error) {
+	loaded, err := snapshot.Load(paths)
+	if err != nil {
+		return loaded, err
+	}
+	var problems []contract.Problem
+	for _, failure := range loaded.Failures {
+		problems = append(problems, failure.Problem)
+	}
+	return loaded, s.errorOf(problems)
+}
+
+func (s Side) errorOf(problems []contract.Problem) error {
+	slices.SortStableFunc(problems, func(a, b contract.Problem) int { return a.Pos.Compare(b.Pos) })
+	var errs []error
+	for _, problem := range slices.Compact(problems) {
+		problem.Pos.File = s.Locate(problem.Pos.File)
+		errs = append(errs, problem)
+	}
+	return errors.Join(errs...)
+}
+
+// warnOfMended mentions the defects that only the old side has.
+func (c *comparer) warnOfMended(olds, news format.Loaded) {
+	seen := map[string]bool{}
+	for _, current := range news.Contracts {
+		for _, defect := range current.Defects {
+			seen[defect.Message] = true
+		}
+	}
+	for _, old := range olds.Contracts {
+		for _, defect := range old.Defects {
+			if !seen[defect.Message] {
+				seen[defect.Message] = true
+				c.Warnings = append(c.Warnings, Warning{*contract.Problemf(defect.Pos, "in the old version, %s", defect.Message), true})
+			}
+		}
+	}
+}
+
+// bare makes a review of the verdicts alone.
+func (c *Comparison) bare() *Review {
+	r := &Review{Venue: policy.Nowhere, Warnings: c.Warnings}
+	for _, k := range c.Cases {
+		ruling := policy.Ruling{Case: k}
+		for i := range k.Changes {
+			ruling.Findings = append(ruling.Findings, policy.Finding{Change: &k.Changes[i]})
+		}
+		if k.Class() == compat.Breaking {
+			ruling.Outcome, r.Outcome = policy.Blocked, policy.Blocked
+		}
+		r.Rulings = append(r.Rulings, ruling)
+	}
+	r.Items = items(r.Rulings)
+	return r
+}
+
+// Relocate respells the paths of a bare review, those of the old side and those of the new.
+func (r *Review) Relocate(before, after func(path string) string) {
+	move := func(pos *contract.Pos, to func(string) string) {
+		if pos.File != "" {
+			pos.File = to(pos.File)
+		}
+	}
+	for _, item := range r.Items {
+		move(&item.Gone, before)
+		move(&item.Pos, after)
+	}
+	for i := range r.Warnings {
+		move(&r.Warnings[i].Pos, after)
+	}
+}

@@ -1,0 +1,197 @@
+package review
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/format"
+	"github.com/contractbot/contractbot/internal/format/formats"
+	"github.com/contractbot/contractbot/internal/policy"
+	"github.com/contractbot/contractbot/internal/tree"
+)
+
+// History knows the versions that a contract has had on the base branch.
+type History interface {
+	// Versions lists them newest first, starting with the one that is there now.
+	Versions(c *contract.Contract) iter.Seq2[Version, error]
+}
+
+// Version is a contract as it once was.
+type Version struct {
+	// Files has the contract's Sources, its own first.
+	Files   *tree.Tree
+	Sources []string
+	Commit  string
+	// Merged is when it reached the branch, and Announced when consumers were
+	// told of it, if they were.
+	Merged, Announced time.Time
+	// Found says that it was there already when the record began, at Merged.
+	Found bool
+}
+
+// Load reads the contract of a name from a version. It returns nil for one that
+// can't be read, or that had no such contract.
+func (v Version) Load(name string, index *format.Index) (*contract.Contract, error) {
+	loaded, err := formats.Known.Snapshot(v.Files, format.Everywhere{}, index).Load(v.Sources)
+	own := slices.DeleteFunc(slices.Clone(loaded.Contracts), func(c *contract.Contract) bool { return c.Pos.File != v.Sources[0] })
+	for _, candidates := range [][]*contract.Contract{own, loaded.Contracts} {
+		if i := slices.IndexFunc(candidates, func(c *contract.Contract) bool { return c.AnswersTo(name) }); i >= 0 {
+			return candidates[i], nil
+		}
+	}
+	if len(own) == 1 { // under an earlier name
+		return own[0], nil
+	}
+	return nil, err
+}
+
+// past is a version with its contract, which is nil if that can't be read.
+type past struct {
+	Version
+	*contract.Contract
+}
+
+// timeline reads a contract's history no further back than it is asked to.
+type timeline struct {
+	next     func() (Version, error, bool)
+	name     string
+	index    *format.Index
+	versions []past
+	err      error
+}
+
+// at returns the version that is i before the base's, if there is one.
+func (t *timeline) at(i int) (past, bool) {
+	for len(t.versions) <= i && t.err == nil {
+		version, err, ok := t.next()
+		if t.err = err; !ok || err != nil {
+			break
+		}
+		p := past{Version: version}
+		p.Contract, t.err = version.Load(t.name, t.index)
+		t.versions = append(t.versions, p)
+	}
+	if i >= len(t.versions) {
+		return past{}, false
+	}
+	return t.versions[i], true
+}
+
+func (c *comparer) consultHistory() error {
+	for _, k := range c.Cases {
+		if k.Before == nil {
+			continue
+		}
+		next, stop := iter.Pull2(c.History.Versions(k.Before))
+		t := &timeline{next: next, name: k.Before.Name, index: c.Index}
+		if k.After != nil && k.Mode.Promises(contract.Transitive) && slices.ContainsFunc(k.After.Sources, c.isChanged) {
+			t.checkEarlier(k)
+		}
+		if k.Class() >= compat.Risky || versionDropped(k) {
+			k.Past = t.past(k)
+		}
+		if stop(); t.err != nil {
+			return fmt.Errorf("reading the history of %s: %w", k.Before.Name, t.err)
+		}
+	}
+	return nil
+}
+
+func versionDropped(k *policy.Case) bool {
+	return k.After != nil && k.Before.Version.IsSet() && (!k.After.Version.IsSet() || k.After.Version.Value.Less(k.Before.Version.Value))
+}
+
+// checkEarlier holds the new version to every earlier one.
+func (t *timeline) checkEarlier(k *policy.Case) {
+	for i := 0; ; i++ {
+		earlier, ok := t.at(i)
+		if !ok {
+			return
+		}
+		if earlier.Contract == nil {
+			continue
+		}
+		label := "commit " + earlier.Commit[:min(7, len(earlier.Commit))]
+		if stated := earlier.Contract.Version; stated.IsSet() {
+			label = "version " + stated.Value.String()
+		}
+		k.Changes = append(k.Changes, classified(compat.AgainstEarlier(earlier.Contract, label, &k.Verdict, formats.Known), k)...)
+	}
+}
+
+func (t *timeline) past(k *policy.Case) policy.Past {
+	result := policy.Past{Added: map[string]time.Time{}, Marks: map[string]policy.Mark{}}
+	for _, change := range k.Changes {
+		if change.Rule.Removal && k.Before.Deprecates(change.Path) {
+			result.Marks[change.Path] = t.mark(change.Path)
+		}
+	}
+	// A record that lags behind the base would date the wrong version.
+	current, ok := t.at(0)
+	if !ok || current.Found || current.Contract == nil || !alike(current.Contract, k.Before) {
+		return result
+	}
+	if previous, ok := t.at(1); ok && k.After != nil && previous.Contract != nil && alike(previous.Contract, k.After) {
+		result.Undone = current.Merged
+	}
+	for _, change := range k.Changes {
+		if change.Rule.Removal {
+			result.Added[change.Path] = t.added(change.Path, current.Merged.Add(-k.Settings.RevertWindow.Value))
+		}
+	}
+	return result
+}
+
+// alike reports whether two versions differ in wording at most.
+func alike(a, b *contract.Contract) bool {
+	changes := append(compat.Compare(a, b, formats.Known), compat.CompareTerms(a.Terms, b.Terms, a.Pos)...)
+	return !slices.ContainsFunc(changes, func(change compat.Change) bool { return !change.Rule.Wording || change.Rule.Setting })
+}
+
+// mark dates the unbroken run of versions that deprecate a path.
+func (t *timeline) mark(path string) policy.Mark {
+	var mark policy.Mark
+	for i := 0; ; i++ {
+		p, ok := t.at(i)
+		if !ok || p.Contract == nil || !p.Deprecates(path) {
+			return mark
+		}
+		mark = policy.Mark{Since: p.Merged, Announced: p.Announced}
+	}
+}
+
+// added returns when a path first appeared, or zero if that was not seen, or
+// was before horizon. A field that only changed its name was there before.
+func (t *timeline) added(path string, horizon time.Time) time.Time {
+	for i := 0; ; i++ {
+		p, _ := t.at(i)
+		if p.Found || p.Merged.Before(horizon) {
+			return time.Time{}
+		}
+		older, ok := t.at(i + 1)
+		switch {
+		case !ok:
+			return p.Merged
+		case older.Contract == nil:
+			return time.Time{}
+		case path == "" || older.Schema.Follow(path) != nil:
+			continue
+		case adds(older.Contract, p.Contract, path):
+			return p.Merged
+		default:
+			return time.Time{}
+		}
+	}
+}
+
+// adds reports whether the step between two versions adds a path, or a field that holds it.
+func adds(before, after *contract.Contract, path string) bool {
+	return slices.ContainsFunc(compat.Compare(before, after, formats.Known), func(c compat.Change) bool {
+		return (c.Rule == compat.FieldAdded || c.Rule == compat.RequiredFieldAdded) && strings.HasPrefix(path+".", c.Path+".")
+	})
+}

@@ -1,0 +1,107 @@
+// Package review joins the formats, the classifier, the consumers and the
+// policy. Two file trees, the recorded facts and the time go in, and one Review
+// comes out, which every output renders.
+package review
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/consumers"
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/format/formats"
+	"github.com/contractbot/contractbot/internal/policy"
+)
+
+// Relevant reports whether a review could have to read a file.
+func Relevant(path string) bool {
+	return formats.Known.Claims(path) || strings.HasSuffix(path, planSuffix)
+}
+
+// Review is all that there is to say about a pull request.
+type Review struct {
+	policy.Decision
+	Venue     policy.Venue
+	Warnings  []Warning
+	Conflicts []string
+	// Items are the findings as they are shown, worst first.
+	Items []Item
+}
+
+// Warning is a problem that blocks nothing.
+type Warning struct {
+	contract.Problem
+	// Standing says that it was there before this change.
+	Standing bool
+}
+
+// Item is one edit. Where it changes several contracts, as one to a shared type
+// or to the settings does, it is shown once: on the contract that it was made in.
+type Item struct {
+	*policy.Finding
+	Ruling *policy.Ruling
+	// Reaches are the other contracts that it changes.
+	Reaches []*policy.Ruling
+	// Hit are the consumers of all those that it touches.
+	Hit []consumers.Reader
+}
+
+// Judge applies the policy.
+func (c *Comparison) Judge(facts policy.Facts) *Review {
+	r := &Review{Decision: policy.Decide(c.Cases, c.Obstacles, facts), Venue: facts.Venue, Warnings: c.Warnings, Conflicts: c.Conflicts}
+	r.Items = items(r.Rulings)
+	return r
+}
+
+func items(rulings []policy.Ruling) []Item {
+	type shown struct {
+		edit               compat.Edit
+		severity           compat.Class
+		waived, overridden bool
+	}
+	var items []Item
+	index := map[shown]int{}
+	for i := range rulings {
+		ruling := &rulings[i]
+		for j := range ruling.Findings {
+			finding := &ruling.Findings[j]
+			key := shown{finding.Edit(), finding.Severity(), finding.Waiver != "", finding.Override != nil}
+			at, seen := index[key]
+			if !seen {
+				index[key] = len(items)
+				items = append(items, Item{Finding: finding, Ruling: ruling, Hit: slices.Clone(finding.Hit)})
+				continue
+			}
+			item, reached := &items[at], ruling
+			if file := finding.Where().File; ruling.Contract().Pos.File == file && item.Ruling.Contract().Pos.File != file {
+				item.Finding, item.Ruling, reached = finding, ruling, item.Ruling
+			}
+			item.Reaches, item.Hit = append(item.Reaches, reached), append(item.Hit, finding.Hit...)
+		}
+	}
+	slices.SortStableFunc(items, func(a, b Item) int { return int(b.Severity()) - int(a.Severity()) })
+	return items
+}
+
+// Class is that of the worst change, before the policy has its say.
+func (r *Review) Class() compat.Class {
+	worst := compat.None
+	for _, ruling := range r.Rulings {
+		worst = max(worst, ruling.Class())
+	}
+	return worst
+}
+
+// Count returns how many items the policy treats as of a class.
+func (r *Review) Count(class compat.Class) (n int) {
+	for _, item := range r.Items {
+		if item.Severity() == class {
+			n++
+		}
+	}
+	return n
+}
+
+// Quiet reports whether there is nothing worth a comment.
+func (r *Review) Quiet() bool { return len(r.Items) == 0 && len(r.Obstacles) == 0 }

@@ -1,0 +1,127 @@
+package review
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/format"
+	"github.com/contractbot/contractbot/internal/format/formats"
+	"github.com/contractbot/contractbot/internal/policy"
+	"github.com/contractbot/contractbot/internal/tree"
+)
+
+// Rules are the settings that judge a change: the default branch's, over the
+// organisation's.
+type Rules struct {
+	Organization, Repository SettingsFile
+	DefaultBranch            string
+}
+
+// SettingsFile is absent (the zero value), read, or unreadable.
+type SettingsFile struct {
+	File    *policy.File
+	Problem *contract.Problem
+}
+
+// ReadSettings reads a tree's settings file.
+func ReadSettings(t *tree.Tree) (SettingsFile, error) {
+	i := slices.IndexFunc(policy.Paths, t.Has)
+	if i < 0 {
+		return SettingsFile{}, nil
+	}
+	blob, err := t.Read(policy.Paths[i])
+	return ParseSettings(policy.Paths[i], blob.Data), err
+}
+
+// ParseSettings reads a settings file's text.
+func ParseSettings(name string, data []byte) SettingsFile {
+	file, problem := policy.ParseFile(name, data)
+	return SettingsFile{file, problem}
+}
+
+// Settings returns the files that can be read, in their layers.
+func (r Rules) Settings() policy.Settings {
+	return policy.Layered(r.Organization.File, r.Repository.File)
+}
+
+// problem returns why no contract can be judged, unless the change mends that.
+func (r Rules) problem(mended bool) *contract.Problem {
+	problem := r.Organization.Problem
+	if !mended {
+		problem = cmp.Or(r.Repository.Problem, problem)
+	}
+	if problem == nil {
+		return nil
+	}
+	return contract.Problemf(problem.Pos, "%s (these are the settings on the default branch: mend them there first)", problem.Message)
+}
+
+// readSettings works out what an edit to the settings file does.
+func (c *comparer) readSettings() error {
+	c.baseline, c.next = c.judging, c.judging
+	if !slices.ContainsFunc(policy.Paths, c.isChanged) {
+		return nil
+	}
+	edited, err := ReadSettings(c.After)
+	if err != nil {
+		return err
+	}
+	if edited.Problem != nil {
+		c.Obstacles = append(c.Obstacles, policy.Unreadable(*edited.Problem, policy.Effective{}))
+		c.mended = true // in that the old problem is no longer the one to mend
+		return nil
+	}
+	if edited.File != nil {
+		for _, warning := range edited.File.Warnings {
+			c.Warnings = append(c.Warnings, Warning{Problem: warning})
+		}
+	}
+	if !c.IntoDefault {
+		return nil
+	}
+	c.settingsChanged, c.mended = true, true
+	c.next = policy.Layered(c.Rules.Organization.File, edited.File)
+	if c.Rules.Repository.File == nil {
+		// A first file may go below the defaults freely, but not below the organisation's.
+		c.baseline = policy.Layered(edited.File, c.Rules.Organization.File)
+	}
+	return nil
+}
+
+// leavesFreely reports whether a contract is only left out by a first settings
+// file, and is not also edited while nobody would look.
+func (c *comparer) leavesFreely(left *contract.Contract) bool {
+	return c.settingsChanged && c.baseline.Ignores(left.Pos.File) && !slices.ContainsFunc(left.Sources, c.isChanged)
+}
+
+func (c *comparer) settingChanges(before, after *contract.Contract) []compat.Change {
+	was, is := c.baseline.For(before), c.next.For(after)
+	changes := policy.CompareSettings(was, is, c.Rules.DefaultBranch, contract.Pos{})
+	for i := range changes {
+		change := &changes[i]
+		switch ownTerms := before.Terms != after.Terms && !c.settingsChanged; {
+		case c.After.Has(change.Pos.File) && c.isChanged(change.Pos.File):
+		case ownTerms || before.Pos.File != after.Pos.File:
+			// The contract dropped its own setting, or moved under another.
+			change.Pos = after.Pos
+		default:
+			change.Pos = c.settingsPos(after.Pos)
+		}
+	}
+	return changes
+}
+
+// settingsPos is the top of the settings file, if there still is one.
+func (c *comparer) settingsPos(fallback contract.Pos) contract.Pos {
+	if i := slices.IndexFunc(policy.Paths, c.After.Has); i >= 0 {
+		return contract.Pos{File: policy.Paths[i], Line: 1}
+	}
+	return fallback
+}
+
+// Contracts reads every contract that the rules find in a tree.
+func (r Rules) Contracts(t *tree.Tree, index *format.Index) (format.Loaded, error) {
+	return formats.Known.Snapshot(t, r.Settings(), index).LoadAll()
+}
