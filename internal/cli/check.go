@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/contractbot/contractbot/internal/policy"
+	"github.com/contractbot/contractbot/internal/review"
+)
+
+func checkCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "check",
+		Short: "Review this repository's changes as a pull request would be",
+		Long: `Review this repository's changes as a pull request would be: by default the
+working tree, as it would land on the default branch.
+
+There are no clocks here. A breaking change passes once the major version is
+raised and one of these shows that it is meant: a migration plan, a deprecation
+on the base, or --label major-bump.`,
+		Example: "  contractbot check\n  contractbot check --staged\n  contractbot check --base origin/main --head HEAD --format github",
+		Args:    arguments(0, 0),
+	}
+	format := addFormatFlag(cmd, asGitHub, asSARIF)
+	change := addChangeFlags(cmd)
+	labels := cmd.Flags().StringSlice("label", nil, "take the pull request to have this `LABEL`; may be repeated")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		return change.review(*labels, func(r *review.Review, _ string) error { return printReview(cmd, format.value, r) })
+	}
+	return cmd
+}
+
+// review reviews the change, and hands that and the repository's root to use.
+func (c *localChange) review(labels []string, use func(r *review.Review, root string) error) error {
+	repo, err := openRepository()
+	if err != nil {
+		return err
+	}
+	defer repo.Close()
+	comparison, err := c.compare(repo)
+	if err != nil {
+		return err
+	}
+	return use(comparison.Judge(policy.Facts{Now: time.Now(), Venue: policy.Local, Labels: labels}), repo.Root())
+}

@@ -1,0 +1,80 @@
+package cli
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/markup"
+	"github.com/contractbot/contractbot/internal/report"
+	"github.com/contractbot/contractbot/internal/review"
+)
+
+// The part of SARIF 2.1.0 that code scanning needs.
+type (
+	sarifLog struct {
+		Schema  string     `json:"$schema"`
+		Version string     `json:"version"`
+		Runs    []sarifRun `json:"runs"`
+	}
+	sarifRun struct {
+		Tool struct {
+			Driver struct {
+				Name    string      `json:"name"`
+				Version string      `json:"version"`
+				Rules   []sarifRule `json:"rules"`
+			} `json:"driver"`
+		} `json:"tool"`
+		Results []sarifResult `json:"results"`
+	}
+	sarifRule struct {
+		ID          string    `json:"id"`
+		Description sarifText `json:"shortDescription"`
+	}
+	sarifResult struct {
+		RuleID    string          `json:"ruleId"`
+		Level     string          `json:"level"`
+		Message   sarifText       `json:"message"`
+		Locations []sarifLocation `json:"locations"`
+	}
+	sarifLocation struct {
+		Physical struct {
+			Artifact struct {
+				URI string `json:"uri"`
+			} `json:"artifactLocation"`
+			Region struct {
+				StartLine int `json:"startLine"`
+			} `json:"region"`
+		} `json:"physicalLocation"`
+	}
+	sarifText struct {
+		Text string `json:"text"`
+	}
+)
+
+// sarifEscapes keeps a message from holding SARIF's links and placeholders.
+var sarifEscapes = strings.NewReplacer(`[`, `\[`, `]`, `\]`, `{`, `{{`, `}`, `}}`)
+
+func sarifOf(r *review.Review) sarifLog {
+	run := sarifRun{Results: []sarifResult{}}
+	driver := &run.Tool.Driver
+	driver.Name, driver.Version, driver.Rules = "contractbot", currentVersion(), []sarifRule{}
+	for _, a := range report.Annotations(r) {
+		if !slices.ContainsFunc(driver.Rules, func(rule sarifRule) bool { return rule.ID == a.Rule }) {
+			meaning := "Something is wrong in a contract or a settings file."
+			if rule := compat.RuleByID(a.Rule); rule != nil {
+				meaning = rule.Meaning
+			}
+			driver.Rules = append(driver.Rules, sarifRule{a.Rule, sarifText{meaning}})
+		}
+		var location sarifLocation
+		location.Physical.Artifact.URI = (&url.URL{Path: a.Pos.File}).String()
+		location.Physical.Region.StartLine = max(a.Pos.Line, 1)
+		run.Results = append(run.Results, sarifResult{
+			RuleID: a.Rule, Level: [...]string{"note", "warning", "error"}[a.Level],
+			Message: sarifText{sarifEscapes.Replace(markup.Line(a.Message))}, Locations: []sarifLocation{location},
+		})
+	}
+	return sarifLog{Schema: "https://json.schemastore.org/sarif-2.1.0.json", Version: "2.1.0", Runs: []sarifRun{run}}
+}

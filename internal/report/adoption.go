@@ -1,0 +1,48 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/contractbot/contractbot/internal/consumers"
+	"github.com/contractbot/contractbot/internal/policy"
+)
+
+// Adoption returns the affected consumers of a contract that are ready for all
+// its breaking changes, and those that are not.
+func Adoption(ruling *policy.Ruling) (ready, pending []consumers.Reader) {
+	for _, f := range ruling.Gated() {
+		ready, pending = append(ready, f.Wait.Ready...), append(pending, f.Wait.Pending...)
+	}
+	pending = consumers.Distinct(pending)
+	return slices.DeleteFunc(consumers.Distinct(ready), func(r consumers.Reader) bool {
+		return slices.ContainsFunc(pending, func(p consumers.Reader) bool { return p.ID() == r.ID() })
+	}), pending
+}
+
+// waitNotes says, in Markdown, where the consumers of a contract stand while it waits.
+func waitNotes(ruling *policy.Ruling) []string {
+	var notes []string
+	for _, f := range ruling.Gated() {
+		if f.Wait.Trouble != "" && !f.Wait.Told.IsZero() && !slices.Contains(notes, Text(f.Wait.Trouble)) {
+			notes = append(notes, Text(f.Wait.Trouble))
+		}
+	}
+	waits := slices.ContainsFunc(ruling.Gates, func(g policy.Gate) bool { return g.Kind == policy.NoticeGate || g.Kind == policy.DeprecationGate })
+	ready, pending := Adoption(ruling)
+	if !waits || len(ready)+len(pending) == 0 {
+		return notes
+	}
+	name := func(r consumers.Reader) string { return Text(r.Name) }
+	note := fmt.Sprintf("**%d of %d ready.**", len(ready), len(ready)+len(pending))
+	if len(ready) > 0 {
+		note += " Ready: " + consumers.Names(ready, name) + "."
+	}
+	if len(pending) > 0 {
+		note += " Not yet: " + consumers.Names(pending, name) + ". A consumer's owner answers with `/contract ack NAME`, or `/contract hold NAME REASON`."
+	}
+	if waiting := slices.ContainsFunc(ruling.Gates, func(g policy.Gate) bool { return !g.Until.IsZero() }); waiting && !ruling.Settings.ConsumersComplete.Value {
+		note += " The wait runs in full, for readers who never registered, unless the settings say `consumers_complete: true`."
+	}
+	return append(notes, note)
+}

@@ -1,0 +1,78 @@
+package report
+
+import (
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/consumers"
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/policy"
+	"github.com/contractbot/contractbot/internal/review"
+)
+
+// Level is how loud an annotation is.
+type Level uint8
+
+// The levels.
+const (
+	Notice Level = iota
+	Warning
+	Failure
+)
+
+// Annotation is plain text on a line of the new version. A file that is gone
+// is annotated where it stood.
+type Annotation struct {
+	Pos            contract.Pos
+	Level          Level
+	Rule           string
+	Title, Message string
+}
+
+// The rules of annotations that are not changes.
+const (
+	ObstacleRule = "contract-error"
+	WarningRule  = "contract-warning"
+)
+
+// Annotations lists what is worth a mark on a line, worst first.
+func Annotations(r *review.Review) []Annotation {
+	var annotations []Annotation
+	for _, obstacle := range r.Obstacles {
+		if obstacle.Pos.File != "" {
+			annotations = append(annotations, Annotation{
+				obstacle.Pos, levelOf(obstacle.Override == nil && r.Outcome == policy.Blocked), ObstacleRule, obstacle.Title, obstacle.Message,
+			})
+		}
+	}
+	for _, item := range r.Items {
+		if item.Class < compat.Risky {
+			continue
+		}
+		annotation := Annotation{
+			Pos:     item.Pos,
+			Level:   levelOf(item.NeedsGates() && item.Override == nil && r.Outcome == policy.Blocked),
+			Rule:    item.Rule.ID,
+			Title:   upperFirst(item.Severity().String()) + ": " + item.Rule.ID,
+			Message: Sentences(item.Message(), Aside(item.Finding), Reach(item)),
+		}
+		if annotation.Pos.File == "" {
+			annotation.Pos = item.Gone
+		}
+		if len(item.Hit) > 0 {
+			annotation.Message += " Hits " + consumers.Names(item.Hit, consumers.ByName) + "."
+		}
+		annotations = append(annotations, annotation)
+	}
+	for _, warning := range r.Warnings {
+		if !warning.Standing {
+			annotations = append(annotations, Annotation{warning.Pos, Notice, WarningRule, "Warning", warning.Message})
+		}
+	}
+	return annotations
+}
+
+func levelOf(blocks bool) Level {
+	if blocks {
+		return Failure
+	}
+	return Warning
+}

@@ -1,0 +1,193 @@
+package report
+
+import (
+	"slices"
+	"time"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/consumers"
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/policy"
+	"github.com/contractbot/contractbot/internal/review"
+)
+
+// Result is a review as JSON. Its keys are a public interface: more may come,
+// and none may go.
+type Result struct {
+	verdict
+	Bump      string           `json:"bump"`
+	Outcome   string           `json:"outcome"`
+	Title     string           `json:"title"`
+	Contracts []contractResult `json:"contracts"`
+	Errors    []problemResult  `json:"errors"`
+	Warnings  []problemResult  `json:"warnings"`
+}
+
+type verdict struct {
+	Class    string `json:"class"`
+	Backward *bool  `json:"backward"`
+	Forward  *bool  `json:"forward"`
+}
+
+type contractResult struct {
+	Name   string `json:"name"`
+	Format string `json:"format"`
+	File   string `json:"file"`
+	Mode   string `json:"mode"`
+	verdict
+	Bump       string         `json:"bump"`
+	OldVersion string         `json:"old_version,omitempty"`
+	Version    string         `json:"version,omitempty"`
+	Changes    []changeResult `json:"changes"`
+	// Through names the contracts that list the changes which this one shares.
+	Through []string `json:"through,omitempty"`
+	// Differences are those of a new major version from the one beside it.
+	Differences []changeResult `json:"differences,omitempty"`
+	Gates       []gateResult   `json:"gates,omitempty"`
+}
+
+type changeResult struct {
+	Rule string `json:"rule"`
+	Path string `json:"path"`
+	verdict
+	Effect  string `json:"effect"`
+	Message string `json:"message"`
+	Summary string `json:"summary"`
+	Fix     string `json:"fix,omitempty"`
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	// Side is "old" where the line is that of something which is gone.
+	Side       string           `json:"side"`
+	Reaches    []string         `json:"reaches,omitempty"`
+	Escalation string           `json:"treated_as_breaking,omitempty"`
+	Waiver     string           `json:"not_blocked,omitempty"`
+	Consumers  []ConsumerResult `json:"consumers,omitempty"`
+}
+
+// ConsumerResult is a reader as JSON.
+type ConsumerResult struct {
+	Name       string    `json:"name"`
+	Owners     []string  `json:"owners,omitempty"`
+	Slack      string    `json:"slack,omitempty"`
+	Fields     []string  `json:"fields,omitempty"`
+	Via        []string  `json:"via,omitempty"`
+	Source     string    `json:"source"`
+	Repository string    `json:"repository,omitempty"`
+	File       string    `json:"file,omitempty"`
+	Line       int       `json:"line,omitempty"`
+	Seen       time.Time `json:"last_seen,omitzero"`
+}
+
+type gateResult struct {
+	Gate    string `json:"gate"`
+	Met     bool   `json:"met"`
+	Message string `json:"message"`
+}
+
+type problemResult struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Message string `json:"message"`
+}
+
+// JSON returns a review in the form that is encoded.
+func JSON(r *review.Review) Result {
+	result := Result{
+		Outcome: r.Outcome.String(), Title: Title(r),
+		Contracts: make([]contractResult, len(r.Rulings)), Errors: []problemResult{}, Warnings: []problemResult{},
+	}
+	var directions compat.Directions
+	var bump compat.Bump
+	contracts := map[*policy.Ruling]*contractResult{}
+	for i := range r.Rulings {
+		ruling := &r.Rulings[i]
+		directions, bump = directions.And(ruling.Directions()), max(bump, ruling.Bump())
+		result.Contracts[i] = contractJSON(ruling)
+		contracts[ruling] = &result.Contracts[i]
+	}
+	result.verdict, result.Bump = verdictOf(r.Class(), directions), bump.String()
+
+	for _, item := range r.Items {
+		change, owner := changeJSON(item.Change), contracts[item.Ruling]
+		change.Escalation, change.Waiver = item.Escalation, item.Waiver
+		if item.Class > compat.Compatible {
+			change.Consumers = ConsumersJSON(consumers.Distinct(item.Hit))
+		}
+		for _, reached := range item.Reaches {
+			change.Reaches = append(change.Reaches, reached.Contract().Name)
+			if through := &contracts[reached].Through; !slices.Contains(*through, owner.Name) {
+				*through = append(*through, owner.Name)
+			}
+		}
+		owner.Changes = append(owner.Changes, change)
+	}
+	for _, obstacle := range r.Obstacles {
+		result.Errors = append(result.Errors, problemJSON(obstacle.Problem))
+	}
+	for _, warning := range r.Warnings {
+		result.Warnings = append(result.Warnings, problemJSON(warning.Problem))
+	}
+	return result
+}
+
+func verdictOf(class compat.Class, directions compat.Directions) verdict {
+	truth := func(t compat.Truth) *bool {
+		if t == compat.Unknown {
+			return nil
+		}
+		return new(t == compat.Yes)
+	}
+	return verdict{class.String(), truth(directions.Backward), truth(directions.Forward)}
+}
+
+func contractJSON(ruling *policy.Ruling) contractResult {
+	c := ruling.Contract()
+	result := contractResult{
+		Name: c.Name, Format: c.Format, File: c.Pos.File, Mode: ruling.Mode.String(),
+		verdict: verdictOf(ruling.Class(), ruling.Directions()), Bump: ruling.Bump().String(), Changes: []changeResult{},
+	}
+	if ruling.Before != nil {
+		result.OldVersion = ruling.Before.Version.Value.String()
+	}
+	if ruling.After != nil {
+		result.Version = ruling.After.Version.Value.String()
+	}
+	if ruling.Beside != nil {
+		for i := range ruling.Beside.Changes {
+			result.Differences = append(result.Differences, changeJSON(&ruling.Beside.Changes[i]))
+		}
+	}
+	for _, gate := range ruling.Gates {
+		result.Gates = append(result.Gates, gateResult{string(gate.Kind), gate.Met, gate.Text})
+	}
+	return result
+}
+
+func changeJSON(c *compat.Change) changeResult {
+	side := "new"
+	if c.Gone.File != "" {
+		side = "old"
+	}
+	return changeResult{
+		Rule: c.Rule.ID, Path: c.Path, verdict: verdictOf(c.Class, c.Directions), Effect: c.Effect.String(),
+		Message: c.Message(), Summary: c.Summary, Fix: c.Fix, File: c.Where().File, Line: c.Where().Line, Side: side,
+	}
+}
+
+// ConsumersJSON returns readers, other than hidden ones, in the form that is encoded.
+func ConsumersJSON(readers []consumers.Reader) []ConsumerResult {
+	results := []ConsumerResult{}
+	for _, r := range readers {
+		if !r.Hidden {
+			results = append(results, ConsumerResult{
+				Name: r.Name, Owners: r.Owners, Slack: r.Slack, Fields: r.Fields, Via: r.Via, Source: string(r.Origin.Kind),
+				Repository: r.Origin.Repository, File: r.Origin.Pos.File, Line: r.Origin.Pos.Line, Seen: r.Origin.Seen,
+			})
+		}
+	}
+	return results
+}
+
+func problemJSON(p contract.Problem) problemResult {
+	return problemResult{p.Pos.File, p.Pos.Line, p.Message}
+}

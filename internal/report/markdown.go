@@ -1,0 +1,284 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/consumers"
+	"github.com/contractbot/contractbot/internal/markup"
+	"github.com/contractbot/contractbot/internal/policy"
+	"github.com/contractbot/contractbot/internal/review"
+)
+
+// Markdown writes a review in at most limit bytes. It gets there by listing
+// fewer of each thing, never by cutting, so the next step is always there.
+func Markdown(r *review.Review, limit int) string {
+	for most := 400; ; most /= 2 {
+		page := markdownPage{Review: r, most: most}
+		page.write()
+		if text := strings.TrimSpace(page.String()) + "\n"; len(text) <= limit || most == 0 {
+			return text
+		}
+	}
+}
+
+type markdownPage struct {
+	strings.Builder
+	*review.Review
+	// most is the length of the longest list.
+	most int
+}
+
+// Text escapes a user's text for Markdown, and keeps it to a readable length.
+func Text(s string) string { return markup.Markdown(markup.Cut(s, 700)) }
+
+// Code is Text for a name.
+func Code(s string) string { return markup.Code(markup.Cut(s, 200)) }
+
+func (p *markdownPage) paragraph(format string, args ...any) {
+	fmt.Fprintf(p, format+"\n\n", args...)
+}
+
+func (p *markdownPage) write() {
+	p.paragraph("### %s %s", p.icon(), Text(Title(p.Review)))
+	if sentence := p.verdict(); sentence != "" {
+		p.paragraph("%s", sentence)
+	}
+	for _, override := range overrides(p.Review) {
+		p.paragraph("> Overridden by %s on %s: %s", Text(override.By), policy.Date(override.At), Text(override.Reason))
+	}
+	list(p, p.Obstacles, func(o policy.Obstacle) string {
+		if o.Pos.File == "" {
+			return Text(o.Message)
+		}
+		return Code(o.Pos.String()) + ": " + Text(o.Message)
+	})
+
+	const unfolded = 15
+	harmful := len(p.Items) - p.Count(compat.Compatible)
+	shown := min(cmp.Or(harmful, len(p.Items)), unfolded, p.most)
+	p.table(p.Items[:shown])
+	if order := OrderOf(p.Review); order != "" {
+		p.paragraph("**Who upgrades first:** %s", order)
+	}
+	p.nextSteps()
+
+	if rest := p.Items[shown:]; len(rest) > 0 {
+		p.fold(Count(len(rest), "more change"), func() { p.table(rest) })
+	}
+	p.newVersions()
+	if len(p.Warnings) > 0 {
+		p.fold(Count(len(p.Warnings), "warning"), func() {
+			list(p, p.Warnings, func(w review.Warning) string { return Code(w.Pos.String()) + ": " + Text(w.Message) })
+		})
+	}
+	list(p, p.Conflicts, func(path string) string {
+		return Code(path) + " conflicts with the base branch, so it was compared with the version that this branch started from."
+	})
+}
+
+func (p *markdownPage) icon() string {
+	switch {
+	case p.Outcome == policy.Blocked:
+		return "❌"
+	case p.Outcome == policy.Advisory, p.Count(compat.Risky)+p.Count(compat.Breaking) > 0:
+		return "⚠️"
+	}
+	return "✅"
+}
+
+func (p *markdownPage) verdict() string {
+	switch {
+	case p.Venue == policy.Nowhere || p.Quiet():
+		return ""
+	case p.Outcome == policy.Blocked && len(p.Items) == 0:
+		return "This can't merge until the problem below is mended."
+	case p.Outcome == policy.Blocked:
+		return "This can't merge yet: " + lowerFirst(Tally(p.Review)) + "."
+	case p.Outcome == policy.Advisory && p.Venue == policy.Ungated:
+		return "The gates don't apply to this base branch. Into one where they do, this would be blocked."
+	case p.Outcome == policy.Advisory:
+		return "This would be blocked, but the settings say `enforcement: warn`."
+	case p.Count(compat.Breaking) == 0 && p.Count(compat.Risky) > 0:
+		return "This can merge, but read what is risky before you release it."
+	}
+	return "This can merge."
+}
+
+func (p *markdownPage) fold(summary string, body func()) {
+	p.paragraph("<details><summary>%s</summary>", summary)
+	body()
+	p.paragraph("</details>")
+}
+
+// each writes as many items as fit, and then says how many didn't.
+func each[T any](p *markdownPage, items []T, most int, write func(T)) {
+	for _, item := range items[:min(len(items), most)] {
+		write(item)
+	}
+	if len(items) > 0 && !strings.HasSuffix(p.String(), "\n\n") {
+		p.WriteString("\n")
+	}
+	if left := len(items) - most; left > 0 {
+		p.paragraph("… and %d more. `contractbot check` lists them all.", left)
+	}
+}
+
+func list[T any](p *markdownPage, items []T, line func(T) string) {
+	each(p, items, p.most, func(item T) { p.WriteString("- " + line(item) + "\n") })
+}
+
+func (p *markdownPage) table(items []review.Item) {
+	if len(items) == 0 {
+		return
+	}
+	withHits := p.Venue != policy.Nowhere && items[0].Class > compat.Compatible
+	header := []string{"Contract", "Field", "Change", "Class", "Who is hit"}
+	if !withHits {
+		header = header[:4]
+	}
+	row := func(cells []string) { p.WriteString("| " + strings.Join(cells[:len(header)], " | ") + " |\n") }
+	row(header)
+	row(slices.Repeat([]string{"---"}, len(header)))
+	each(p, items, p.most, func(item review.Item) {
+		class, hit := item.Severity().String(), ""
+		if item.Severity() == compat.Breaking {
+			class = "**breaking**"
+		}
+		if item.Effect == compat.Silent {
+			class += ", silent"
+		}
+		if item.Class > compat.Compatible {
+			hit = WhoIsHit(item, Consumer)
+		}
+		row([]string{Code(item.Ruling.Contract().Name), Code(item.Path), Text(Sentences(item.Consequence(), Aside(item.Finding), Reach(item))), class, hit})
+	})
+}
+
+// Consumer writes a reader in Markdown, with its owners and the way that the
+// data takes to it. The owners are named, not mentioned.
+func Consumer(r consumers.Reader) string {
+	var details []string
+	if len(r.Via) > 0 {
+		details = append(details, "through "+Text(strings.Join(r.Via, " → ")))
+	}
+	if len(r.Owners) > 0 {
+		details = append(details, Owners(r))
+	}
+	if details == nil {
+		return Text(r.Name)
+	}
+	return Text(r.Name) + " (" + strings.Join(details, "; ") + ")"
+}
+
+// Owners names a reader's owners without notifying them.
+func Owners(r consumers.Reader) string {
+	const most = 5
+	if len(r.Owners) == 0 {
+		return ""
+	}
+	return "`" + strings.Join(r.Owners[:min(len(r.Owners), most)], "`, `") + "`"
+}
+
+func (p *markdownPage) nextSteps() {
+	var gated []*policy.Ruling
+	for i := range p.Rulings {
+		if p.Rulings[i].Gates != nil {
+			gated = append(gated, &p.Rulings[i])
+		}
+	}
+	slices.SortStableFunc(gated, func(a, b *policy.Ruling) int { return int(b.Outcome) - int(a.Outcome) })
+
+	// Contracts whose checklists read the same, as after an edit to the settings, share one.
+	type checklist struct {
+		text  string
+		names []string
+	}
+	var lists []*checklist
+	byText := map[string]*checklist{}
+	for _, ruling := range gated {
+		text := p.checklist(ruling)
+		if byText[text] == nil {
+			byText[text] = &checklist{text: text}
+			lists = append(lists, byText[text])
+		}
+		byText[text].names = append(byText[text].names, Code(ruling.Contract().Name))
+	}
+	each(p, lists, min(p.most, 20), func(l *checklist) {
+		if most := 5; len(l.names) > most {
+			l.names = append(l.names[:most], fmt.Sprintf("%d more", len(l.names)-most))
+		}
+		p.paragraph("**Gates for %s**\n\n%s", And(l.names), strings.TrimSpace(l.text))
+	})
+	p.alternatives()
+}
+
+func (p *markdownPage) checklist(ruling *policy.Ruling) string {
+	var text strings.Builder
+	boxes := func(gates []policy.Gate) {
+		for _, gate := range gates {
+			fmt.Fprintf(&text, "- [%s] %s\n", map[bool]string{true: "x", false: " "}[gate.Met], Text(gate.Text))
+		}
+	}
+	if p.Venue == policy.Local {
+		boxes(ruling.LocalGates)
+		if left := LeftForPullRequest(ruling); len(left) > 0 {
+			text.WriteString("\nThen, on the pull request:\n\n")
+			boxes(left)
+		}
+		return text.String()
+	}
+	boxes(ruling.Gates)
+	for _, note := range waitNotes(ruling) {
+		text.WriteString("\n" + note + "\n")
+	}
+	return text.String()
+}
+
+// LeftForPullRequest returns the open gates that a local check doesn't ask for.
+func LeftForPullRequest(ruling *policy.Ruling) []policy.Gate {
+	return slices.DeleteFunc(slices.Clone(ruling.Gates), func(g policy.Gate) bool {
+		return g.Met || g.Kind == policy.VersionGate
+	})
+}
+
+// alternatives says how to avoid each kind of harm, once.
+func (p *markdownPage) alternatives() {
+	const most = 5
+	var fixes []string
+	paths := map[string][]string{}
+	for _, item := range p.Items {
+		// Once consumers have been told, the author has chosen to go ahead.
+		avoidable := item.Class == compat.Risky || item.Waiver == "" && item.Ruling.Outcome != policy.Pass && item.Wait.Told.IsZero()
+		if item.Fix == "" || !avoidable {
+			continue
+		}
+		if paths[item.Fix] == nil {
+			fixes = append(fixes, item.Fix)
+		}
+		if name := Code(cmp.Or(item.Path, item.Ruling.Contract().Name)); len(paths[item.Fix]) < most && !slices.Contains(paths[item.Fix], name) {
+			paths[item.Fix] = append(paths[item.Fix], name)
+		}
+	}
+	if fixes == nil {
+		return
+	}
+	if slices.ContainsFunc(p.Rulings, func(r policy.Ruling) bool { return r.Gates != nil && r.Outcome != policy.Pass }) {
+		p.paragraph("**Or avoid the break**")
+	} else {
+		p.paragraph("**Next step**")
+	}
+	list(p, fixes[:min(len(fixes), most)], func(fix string) string { return strings.Join(paths[fix], ", ") + ": " + Text(fix) })
+}
+
+func (p *markdownPage) newVersions() {
+	rulings := slices.DeleteFunc(slices.Clone(p.Rulings), func(r policy.Ruling) bool { return r.Beside == nil || len(r.Beside.Changes) == 0 })
+	each(p, rulings, min(p.most, 10), func(r policy.Ruling) {
+		p.fold(fmt.Sprintf("How version %d differs from version %d", r.After.Generation(), r.Beside.Before.Generation()), func() {
+			list(p, r.Beside.Changes, func(c compat.Change) string { return Code(r.After.Name) + ": " + Text(c.Summary) })
+		})
+	})
+}

@@ -1,0 +1,175 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/consumers"
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/policy"
+	"github.com/contractbot/contractbot/internal/review"
+)
+
+// Plan is a dated way through one contract's breaking changes. Its text is plain.
+type Plan struct {
+	Contract string   `json:"contract"`
+	File     string   `json:"file"`
+	Changes  []string `json:"changes"`
+	Order    string   `json:"order,omitempty"`
+	Steps    []Step   `json:"steps"`
+	// fields are the broken ones, which the plan gate looks for.
+	fields []string
+}
+
+// Step is one stage of a plan.
+type Step struct {
+	Title string `json:"title"`
+	// Date is a day, which When qualifies: "on", "by" or "from".
+	Date    string   `json:"date"`
+	When    string   `json:"when"`
+	Actions []string `json:"actions"`
+}
+
+// Plans drafts a plan for each contract that has a breaking change.
+func Plans(r *review.Review, now time.Time) []Plan {
+	plans := []Plan{}
+	for i := range r.Rulings {
+		ruling := &r.Rulings[i]
+		var breaking []*policy.Finding
+		for j := range ruling.Findings {
+			if ruling.Findings[j].Severity() == compat.Breaking {
+				breaking = append(breaking, &ruling.Findings[j])
+			}
+		}
+		if breaking != nil {
+			plans = append(plans, draft(ruling, breaking, now))
+		}
+	}
+	return plans
+}
+
+func draft(ruling *policy.Ruling, findings []*policy.Finding, now time.Time) Plan {
+	plan := Plan{Contract: ruling.Contract().Name, File: ruling.Plan.Path}
+	settings := ruling.Settings
+	var changes []*compat.Change
+	var prepare, finish []string
+	told, end := now, now
+	for _, f := range findings {
+		changes, plan.fields = append(changes, f.Change), append(plan.fields, f.Path)
+		plan.Changes = append(plan.Changes, f.Consequence())
+		prepare = append(prepare, preparation(f, plan.Contract)...)
+		told = slices.MinFunc([]time.Time{told, cmp.Or(f.Wait.Told, now)}, time.Time.Compare)
+		ends := []time.Time{end, cmp.Or(f.Wait.NoticeEnds, now.Add(settings.Notice.Value))}
+		if f.Rule.Removal {
+			ends = append(ends, cmp.Or(f.Wait.DeprecationEnds, now.Add(settings.Deprecation.Value)))
+		}
+		end = slices.MaxFunc(ends, time.Time.Compare)
+	}
+	plan.Order = Order(changes)
+
+	announce := fmt.Sprintf("Put the %s label on the pull request. That tells consumers, and starts their notice of %s.",
+		settings.Label.Value, contract.FormatDuration(settings.Notice.Value))
+	if !slices.ContainsFunc(findings, func(f *policy.Finding) bool { return f.Wait.Told.IsZero() }) {
+		announce = "Done: consumers have been told."
+	}
+	if version := ruling.Before.Version; version.IsSet() && ruling.After != nil {
+		finish = append(finish, fmt.Sprintf("Raise the version to %s.", version.Value.NextMajor()))
+	}
+	finish = append(finish, "Merge the breaking change, and release the producer.")
+	plan.Steps = slices.DeleteFunc([]Step{
+		{"Announce", policy.Date(told), "on", []string{announce}},
+		{"Add and dual-write", policy.Date(now), "from", prepare},
+		{"Move consumers", policy.Date(end), "by", moves(ruling, findings)},
+		{"Remove the old", policy.Date(end), "from", finish},
+	}, func(step Step) bool { return len(step.Actions) == 0 })
+	return plan
+}
+
+// preparation is what can merge at once, in a pull request of its own.
+func preparation(f *policy.Finding, name string) []string {
+	switch {
+	case f.Wait.Marked:
+		return []string{fmt.Sprintf("Done: %s is marked deprecated. Keep writing it.", cmp.Or(f.Path, name))}
+	case f.Rule == compat.FieldRenamed || f.Rule == compat.FieldRenamedWithAlias:
+		return []string{fmt.Sprintf("Add %s as an optional field, write both, and mark %s deprecated.", f.New, f.Path)}
+	case f.Rule.Removal:
+		return []string{fmt.Sprintf("Mark %s deprecated, and keep writing it.", cmp.Or(f.Path, name))}
+	case f.Rule == compat.RequiredFieldAdded:
+		return []string{fmt.Sprintf("Add %s as an optional field, and write it in every record.", f.Path)}
+	case f.Path != "" && f.Promise == "":
+		return []string{fmt.Sprintf("Write the new form of %s in a field beside it, or make the producer's values fit both.", f.Path)}
+	}
+	return nil
+}
+
+// moves gives each consumer its step, and one for those who never registered.
+func moves(ruling *policy.Ruling, findings []*policy.Finding) []string {
+	var actions []string
+	var hit, hidden []consumers.Reader
+	for _, f := range findings {
+		hit = append(hit, f.Hit...)
+	}
+	for _, reader := range consumers.Distinct(hit) {
+		if reader.Hidden {
+			hidden = append(hidden, reader)
+			continue
+		}
+		who := reader.Name
+		if len(reader.Owners) > 0 {
+			who += " (" + strings.Join(reader.Owners, ", ") + ")"
+		}
+		actions = append(actions, who+": "+move(slices.DeleteFunc(slices.Clone(findings), func(f *policy.Finding) bool {
+			return !slices.ContainsFunc(f.Hit, func(r consumers.Reader) bool { return r.ID() == reader.ID() })
+		}), ruling))
+	}
+	if hidden != nil {
+		actions = append(actions, consumers.Names(hidden, consumers.ByName)+": told in Slack.")
+	}
+	if !ruling.Settings.ConsumersComplete.Value || actions == nil {
+		actions = append(actions, "Every reader who is not registered: "+move(findings, ruling))
+	}
+	return actions
+}
+
+func move(findings []*policy.Finding, ruling *policy.Ruling) string {
+	var steps []string
+	for _, f := range findings {
+		step := "be ready for this: " + f.Summary
+		switch {
+		case f.Rule == compat.FieldRenamed || f.Rule == compat.FieldRenamedWithAlias:
+			step = fmt.Sprintf("read %s in place of %s", f.New, f.Path)
+		case f.Rule.Removal:
+			step = "stop reading " + cmp.Or(f.Path, ruling.Contract().Name)
+		}
+		steps = append(steps, step)
+	}
+	return strings.Join(slices.Compact(steps), "; ") + "."
+}
+
+// Markdown writes the plan as the file that the plan gate asks for.
+func (p Plan) Markdown() string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "# Migration plan: %s\n\n## What changes\n\n", Text(p.Contract))
+	for i, change := range p.Changes {
+		if field := p.fields[i]; field != "" && !strings.Contains(Text(change), field) {
+			// Escaping has respelt the name, which the gate must find as it is.
+			fmt.Fprintf(&out, "- %s: %s\n", Code(field), Text(change))
+		} else {
+			fmt.Fprintf(&out, "- %s\n", Text(change))
+		}
+	}
+	if p.Order != "" {
+		fmt.Fprintf(&out, "\n**Who upgrades first:** %s\n", p.Order)
+	}
+	for i, step := range p.Steps {
+		fmt.Fprintf(&out, "\n## %d. %s, %s %s\n\n", i+1, step.Title, step.When, step.Date)
+		for _, action := range step.Actions {
+			fmt.Fprintf(&out, "- %s\n", Text(action))
+		}
+	}
+	return out.String()
+}

@@ -1,0 +1,230 @@
+// Package report puts a review into words: its title, its Markdown, its JSON
+// and its migration plan. The command line and the server share them.
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/consumers"
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/policy"
+	"github.com/contractbot/contractbot/internal/review"
+)
+
+// Title is the verdict in a few words of plain text. For a blocked review it
+// names what is awaited.
+func Title(r *review.Review) string {
+	switch breaking := r.Count(compat.Breaking); {
+	case r.Venue == policy.Nowhere && breaking > 0:
+		return Tally(r)
+	case r.Outcome == policy.Blocked:
+		return awaited(r)
+	case r.Outcome == policy.Advisory:
+		return "Not enforced here: " + lowerFirst(awaited(r))
+	case overrider(r) != "":
+		return "Overridden by " + overrider(r)
+	case breaking > 0:
+		return Count(breaking, "breaking change") + cleared(r)
+	}
+	return Tally(r)
+}
+
+// Tally counts the changes by class.
+func Tally(r *review.Review) string {
+	var parts []string
+	for _, class := range []compat.Class{compat.Breaking, compat.Risky, compat.Compatible} {
+		if n := r.Count(class); n > 0 && parts == nil {
+			parts = append(parts, Count(n, class.String()+" change"))
+		} else if n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, class))
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), "No contract changes")
+}
+
+func cleared(r *review.Review) string {
+	for _, item := range r.Items {
+		switch {
+		case item.NeedsGates() && r.Venue == policy.Local:
+			return ", made on purpose"
+		case item.NeedsGates():
+			return ", with every gate met"
+		}
+	}
+	return ", not blocked: " + r.Items[0].Waiver
+}
+
+func overrider(r *review.Review) string {
+	if overrides := overrides(r); len(overrides) > 0 {
+		return overrides[0].By
+	}
+	return ""
+}
+
+func overrides(r *review.Review) []policy.Override {
+	var all []policy.Override
+	add := func(override *policy.Override) {
+		if override != nil && !slices.Contains(all, *override) {
+			all = append(all, *override)
+		}
+	}
+	for _, obstacle := range r.Obstacles {
+		add(obstacle.Override)
+	}
+	for _, item := range r.Items {
+		add(item.Override)
+	}
+	return all
+}
+
+// awaited names the first thing in the way: a broken file, the author's steps, or a date.
+func awaited(r *review.Review) string {
+	for _, obstacle := range r.Obstacles {
+		if obstacle.Override == nil {
+			return obstacle.Title
+		}
+	}
+	var needs []string
+	var last policy.Gate
+	var shortWait bool
+	for _, ruling := range r.Rulings {
+		if ruling.Outcome != r.Outcome {
+			continue
+		}
+		for _, gate := range OpenSteps(r, &ruling) {
+			if gate.Need != "" && !slices.Contains(needs, gate.Need) {
+				needs = append(needs, gate.Need)
+			}
+			if gate.Until.After(last.Until) {
+				last, shortWait = gate, max(ruling.Settings.Notice.Value, ruling.Settings.Deprecation.Value) < 2*contract.Day
+			}
+		}
+	}
+	const mostNeeds = 3
+	switch {
+	case len(needs) > mostNeeds:
+		return "Breaking changes need " + And(append(needs[:mostNeeds-1], fmt.Sprintf("%d more steps", len(needs)-mostNeeds+1)))
+	case needs != nil:
+		return "Breaking change needs " + And(needs)
+	case last.Until.IsZero():
+		return "Breaking change: its waiting period has not begun"
+	}
+	return upperFirst(string(last.Kind)) + " ends " + when(last.Until, shortWait)
+}
+
+func when(t time.Time, withTime bool) string {
+	if withTime {
+		return policy.Moment(t)
+	}
+	return policy.Date(t)
+}
+
+// OpenSteps returns the gates that keep a contract from passing here.
+func OpenSteps(r *review.Review, ruling *policy.Ruling) []policy.Gate {
+	gates := ruling.Gates
+	if r.Venue == policy.Local {
+		gates = ruling.LocalGates
+	}
+	return slices.DeleteFunc(slices.Clone(gates), func(g policy.Gate) bool { return g.Met })
+}
+
+// Order says who must upgrade first, or nothing where it doesn't matter.
+func Order(changes []*compat.Change) string {
+	var directions compat.Directions
+	takesAway := false
+	for _, change := range changes {
+		if change.Class >= compat.Risky {
+			directions = directions.And(change.Directions)
+			takesAway = takesAway || change.Rule.Removal
+		}
+	}
+	switch backward, forward := directions.Backward != compat.No, directions.Forward != compat.No; {
+	case !backward && !forward:
+		return "No order of upgrades is safe: old and new can't read each other's records."
+	case !backward && takesAway:
+		return "Consumers stop reading what goes away; then the producer upgrades, and consumers last, once they have read the old records."
+	case !backward:
+		return "The producer upgrades first; consumers follow once they have read the old records."
+	case !forward || takesAway:
+		return "Consumers upgrade first, then the producer."
+	}
+	return ""
+}
+
+// OrderOf is the Order of a whole review.
+func OrderOf(r *review.Review) string {
+	changes := make([]*compat.Change, len(r.Items))
+	for i, item := range r.Items {
+		changes[i] = item.Change
+	}
+	return Order(changes)
+}
+
+// WhoIsHit says whom an item touches. Describe writes each consumer's name, in
+// the markup that the caller wants; the rest needs no escaping.
+func WhoIsHit(item review.Item, describe func(consumers.Reader) string) string {
+	registered := len(item.Ruling.Readers) > 0 || slices.ContainsFunc(item.Reaches, func(r *policy.Ruling) bool { return len(r.Readers) > 0 })
+	switch {
+	case len(item.Hit) > 0:
+		return consumers.Names(item.Hit, describe)
+	case registered:
+		return "No registered consumer reads this field"
+	}
+	return "Unknown: nobody is registered"
+}
+
+// Aside returns what the policy adds to a change: why it blocks, or why not.
+func Aside(f *policy.Finding) string {
+	switch {
+	case f.Waiver != "":
+		return "Not blocked: " + f.Waiver + "."
+	case f.Escalation != "":
+		return "Treated as breaking: " + f.Escalation + "."
+	}
+	return ""
+}
+
+// Reach names the other contracts that an item changes.
+func Reach(item review.Item) string {
+	const most = 5
+	var names []string
+	for _, ruling := range item.Reaches[:min(len(item.Reaches), most)] {
+		names = append(names, ruling.Contract().Name)
+	}
+	if more := len(item.Reaches) - most; more > 0 {
+		names = append(names, fmt.Sprintf("%d more", more))
+	}
+	if names == nil {
+		return ""
+	}
+	return "This also changes " + And(names) + "."
+}
+
+// Sentences joins those that are not empty.
+func Sentences(sentences ...string) string {
+	return strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
+}
+
+// Count writes "1 change" or "2 changes".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// And writes "a, b and c".
+func And(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}
+
+func upperFirst(s string) string { return strings.ToUpper(s[:1]) + s[1:] }
+func lowerFirst(s string) string { return strings.ToLower(s[:1]) + s[1:] }
