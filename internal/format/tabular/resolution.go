@@ -24,9 +24,12 @@ func Reads(reader, writer *contract.Type) compat.Truth {
 }
 
 func holds(reader, writer *contract.Type) bool {
+	if reader.Unsigned && !writer.Unsigned {
+		return false
+	}
 	switch to, from := reader.Kind, writer.Kind; {
 	case to == contract.Integer && from == contract.Integer:
-		return magnitude(reader) >= magnitude(writer) && (writer.Unsigned || !reader.Unsigned)
+		return magnitude(reader) >= magnitude(writer)
 	case to == contract.Float && from == contract.Integer:
 		return reader.Bits == 64 || writer.Bits <= 16
 	case to == contract.Float && from == contract.Float:
@@ -39,7 +42,7 @@ func holds(reader, writer *contract.Type) bool {
 		return reader.Precision == 0 ||
 			writer.Precision != 0 && reader.Scale >= writer.Scale && reader.Precision-reader.Scale >= writer.Precision-writer.Scale
 	case to == contract.Integer && from == contract.Decimal:
-		return writer.Precision != 0 && writer.Scale == 0 && writer.Precision < digits(reader) && !reader.Unsigned
+		return writer.Precision != 0 && writer.Scale == 0 && writer.Precision < digits(reader)
 	case to == contract.String:
 		return from == contract.String || from == contract.UUID || from == contract.Enum
 	case to == contract.Enum:
@@ -47,14 +50,12 @@ func holds(reader, writer *contract.Type) bool {
 	case to == from && (to == contract.Time || to == contract.Timestamp):
 		return cmp.Or(reader.Precision, usualPrecision) >= cmp.Or(writer.Precision, usualPrecision)
 	case to == from && to == contract.Other:
-		return reader.Logical == writer.Logical
+		// A geometry holds every geometry(point).
+		return reader.Logical == writer.Logical || strings.HasPrefix(writer.Logical, reader.Logical+"(")
 	default:
 		return to == from && reader.Size == writer.Size
 	}
 }
-
-// usualPrecision is microseconds, which most databases keep unless told otherwise.
-const usualPrecision = 6
 
 // magnitude is the bits of an integer that are not its sign.
 func magnitude(t *contract.Type) int {

@@ -3,9 +3,7 @@
 package tabular
 
 import (
-	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,76 +11,92 @@ import (
 	"github.com/contractbot/contractbot/internal/contract"
 )
 
-var types = func() map[string]contract.Type {
-	all := map[string]contract.Type{}
-	add := func(t contract.Type, spellings string) {
-		for spelling := range strings.SplitSeq(spellings, ", ") {
-			all[spelling] = t
-		}
-	}
-	add(contract.Type{Kind: contract.Null}, "null")
-	add(contract.Type{Kind: contract.Boolean}, "boolean, bool")
-	add(contract.Type{Kind: contract.Integer, Bits: 8}, "tinyint, byte")
-	add(contract.Type{Kind: contract.Integer, Bits: 16}, "smallint, short, int16, int2")
-	add(contract.Type{Kind: contract.Integer, Bits: 32}, "integer, int, int32, int4")
-	add(contract.Type{Kind: contract.Integer, Bits: 64}, "long, bigint, int64, int8")
-	add(contract.Type{Kind: contract.Float, Bits: 32}, "float, real, float32, float4")
-	add(contract.Type{Kind: contract.Float, Bits: 64}, "double, double precision, float64, float8")
-	add(contract.Type{Kind: contract.Decimal}, "decimal, numeric, number")
-	add(contract.Type{Kind: contract.String}, "string, text, str, varchar, character varying, nvarchar, char, character, enum")
-	add(contract.Type{Kind: contract.Bytes}, "bytes, binary, varbinary, bytea, blob")
-	add(contract.Type{Kind: contract.UUID}, "uuid")
-	add(contract.Type{Kind: contract.Date}, "date")
-	add(contract.Type{Kind: contract.Time}, "time")
-	add(contract.Type{Kind: contract.Timestamp, Timezone: contract.NoTimezone}, "timestamp, datetime, timestamp_ntz, timestamp without time zone")
-	add(contract.Type{Kind: contract.Timestamp, Timezone: "UTC"}, "timestamptz, timestamp_tz, timestamp with time zone")
-	add(contract.Type{Kind: contract.Interval}, "interval, duration")
-	add(contract.Type{Kind: contract.JSON}, "json, jsonb, variant")
-	add(contract.Type{Kind: contract.Record}, "record, object, struct")
-	add(contract.Type{Kind: contract.Array}, "array, list")
-	add(contract.Type{Kind: contract.Map}, "map")
-	for _, opaque := range []string{"geography", "geometry", "xml", "inet", "money"} {
-		add(contract.Type{Logical: opaque}, opaque)
-	}
-	return all
-}()
-
 // Spellings lists the type names that are known.
-func Spellings() []string { return slices.Sorted(maps.Keys(types)) }
+func Spellings() []string { return slices.Sorted(maps.Keys(common)) }
 
-var (
-	sized  = regexp.MustCompile(`^([a-z][a-z0-9_ ]*?) ?\( ?(\d{1,9}) ?(?:, ?(\d{1,9}) ?)?\)(.*)$`)
-	listOf = regexp.MustCompile(`^(?:(?:array|list) ?<(.+)>|(.+?) ?\[\])$`)
-)
-
-// maxSpelling is far longer than any real type, and bounds the recursion.
-const maxSpelling = 1000
+// Known reports whether Parse made sense of a type.
+func Known(t *contract.Type) bool { return t.Kind != contract.Other || t.Logical != "" }
 
 // Parse reads a type such as "VARCHAR(20)", "decimal(12, 2)" or "array<long>".
 // One that is not Known is told from others by its spelling alone.
-func Parse(spelling string, pos contract.Pos) *contract.Type {
-	spelling = strings.Join(strings.Fields(strings.ToLower(spelling)), " ")
-	if list := listOf.FindStringSubmatch(spelling); list != nil && len(spelling) <= maxSpelling {
-		return &contract.Type{Kind: contract.Array, Spelling: "array", Items: Parse(cmp.Or(list[1], list[2]), pos), Pos: pos}
+func Parse(spelling string, pos contract.Pos) *contract.Type { return Generic.Parse(spelling, pos) }
+
+// Parse reads a type as the dialect's database does.
+func (d Dialect) Parse(spelling string, pos contract.Pos) *contract.Type {
+	spelling = strings.Join(strings.Fields(spelling), " ")
+	t := d.nested(spelling, pos)
+	if t == nil {
+		t = d.scalar(strings.ToLower(spelling))
 	}
-	name, size, scale := spelling, 0, 0
-	if found := sized.FindStringSubmatch(spelling); found != nil {
-		name = found[1] + found[4]
-		size, _ = strconv.Atoi(found[2])
-		scale, _ = strconv.Atoi(found[3])
+	t.Pos = pos
+	return t
+}
+
+func (d Dialect) scalar(spelling string) *contract.Type {
+	name, sizes := cutSizes(spelling)
+	name, zerofill := strings.CutSuffix(name, " zerofill")
+	name, isUnsigned := strings.CutSuffix(strings.TrimSuffix(name, " signed"), " unsigned")
+	if strings.HasPrefix(name, "interval ") { // day to second, and the like
+		name = "interval"
 	}
-	t := types[name]
-	t.Spelling, t.Pos = spelling, pos
+	t, ok := particular[d][name]
+	if !ok {
+		t = common[name]
+	}
+	t.Unsigned = t.Unsigned || isUnsigned || zerofill
+	if sizes != "" && !d.resize(&t, name, sizes) {
+		t = contract.Type{}
+	}
+	t.Spelling = spelling
+	return &t
+}
+
+// cutSizes takes "3" out of "timestamp(3) with time zone", and out of "varchar[3]".
+func cutSizes(spelling string) (name, sizes string) {
+	start, end := strings.IndexAny(spelling, "(["), strings.LastIndexAny(spelling, ")]")
+	if start < 0 || end < start+2 {
+		return spelling, ""
+	}
+	return strings.TrimSpace(spelling[:start]) + spelling[end+1:], spelling[start+1 : end]
+}
+
+// resize applies what stands in a type's brackets, and reports whether that made sense.
+func (d Dialect) resize(t *contract.Type, name, sizes string) bool {
+	sizes = strings.ReplaceAll(sizes, " ", "")
+	if t.Logical != "" {
+		t.Logical += "(" + sizes + ")"
+		return true
+	}
+	if sizes == "max" {
+		if t.Length = (contract.Range{}); d == Redshift && t.Kind == contract.String {
+			t.Length = contract.UpTo(1<<16 - 1)
+		}
+		return true
+	}
+	first, second, scaled := strings.Cut(sizes, ",")
+	size, err := strconv.ParseUint(first, 10, 31)
+	var scale int64
+	if scaled && err == nil {
+		scale, err = strconv.ParseInt(second, 10, 16)
+	}
 	switch t.Kind {
-	case contract.Decimal, contract.Time, contract.Timestamp:
-		t.Precision, t.Scale = size, scale
+	case contract.Decimal:
+		t.Precision, t.Scale = int(size), int(scale)
+	case contract.Time, contract.Timestamp:
+		if t.Precision = int(size); size == 0 {
+			t.Precision = wholeSeconds
+		}
 	case contract.String, contract.Bytes:
 		if size > 0 {
 			t.Length = contract.UpTo(int64(size))
 		}
+	case contract.Float:
+		// The size of float(p) is the bits of its mantissa.
+		if name == "float" && !scaled && d != Snowflake {
+			if t.Bits = 64; size <= 24 {
+				t.Bits = 32
+			}
+		}
 	}
-	return &t
+	return err == nil
 }
-
-// Known reports whether Parse made sense of a type.
-func Known(t *contract.Type) bool { return t.Kind != contract.Other || t.Logical != "" }
