@@ -37,6 +37,9 @@ type Outline struct {
 	// Provides and Needs are symbols in the format's own terms, such as type
 	// names. A file is read again when one that provides what it needs changes.
 	Provides, Needs []string
+	// Gist, where set, is all that other files take from this one. They are not
+	// read again after an edit that leaves it alone.
+	Gist string
 	// Names are those that its contracts may have, in lower case. Too many do no harm.
 	Names []string
 	// Describes is the file or folder that a sidecar is for.

@@ -46,16 +46,21 @@ func (s *Snapshot) survey(f Format, ignored bool) *survey {
 // which the given files changed: those, and all that need them.
 func Affected(before, after *Snapshot, changed []string) []string {
 	changed = slices.DeleteFunc(slices.Clone(changed), func(path string) bool { return !after.formats.Claims(path) })
+	before.fetch(changed)
+	after.fetch(changed)
 	affected := map[string]bool{}
 	for _, f := range after.formats.All {
 		var symbols []string
 		someIgnored := false
+		inert := sameGist(f, before, after, changed)
 		for _, s := range []*Snapshot{before, after} {
-			s.fetch(changed)
 			s.outlines(f, changed, func(path string, outline *Outline) {
 				affected[path] = true
 				for _, target := range s.under(outline.Describes) {
 					affected[target] = true
+				}
+				if inert[path] {
+					return
 				}
 				symbols = append(symbols, outline.Provides...)
 				someIgnored = someIgnored || len(outline.Provides) > 0 && s.scope.Ignores(path)
@@ -74,6 +79,14 @@ func Affected(before, after *Snapshot, changed []string) []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(affected))
+}
+
+// sameGist has those of the changed files that give others what they gave before.
+func sameGist(f Format, before, after *Snapshot, changed []string) map[string]bool {
+	gists, same := map[string]string{}, map[string]bool{}
+	before.outlines(f, changed, func(path string, outline *Outline) { gists[path] = outline.Gist })
+	after.outlines(f, changed, func(path string, outline *Outline) { same[path] = outline.Gist != "" && outline.Gist == gists[path] })
+	return same
 }
 
 // dependents lists the files that need any of symbols, however indirectly.

@@ -1,0 +1,207 @@
+package protobuf
+
+import (
+	"fmt"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// fields compares two versions of one field.
+func (w *walker) fields(at site, before, after protoreflect.FieldDescriptor) {
+	switch renamed := before.Name() != after.Name() && !before.IsExtension(); {
+	case before.Number() != after.Number():
+		w.renumbered(at, int32(before.Number()), int32(after.Number()))
+		return
+	case renamed && !couldBeOneField(before, after):
+		change := retyping(before, after)
+		change.Rule, change.Harm = compat.NumberReused, compat.NumberReused.Harm
+		change.Old, change.New = string(before.Name())+" "+change.Old, string(after.Name())+" "+change.New
+		change.Directions = change.And(counts(before, after))
+		w.report(at, change, " is gone, and its number %d now holds %s %s", after.Number(), spelling(after), after.Name())
+		return
+	case renamed:
+		w.report(at, compat.Change{Rule: compat.RenamedUnderNumber, Old: string(before.Name()), New: string(after.Name())}, " was renamed to %s", after.Name())
+	case before.IsExtension():
+	case (before.HasJSONName() || after.HasJSONName()) && before.JSONName() != after.JSONName():
+		change := compat.Change{Rule: compat.JSONNameChanged, Old: before.JSONName(), New: after.JSONName()}
+		w.report(at, change, ": the JSON name went from %s to %s", change.Old, change.New)
+	}
+	w.values(at, before, after)
+	w.meaning(at, at.field, w.news.field(after))
+}
+
+func (w *walker) renumbered(at site, before, after int32) {
+	change := compat.Change{Rule: compat.NumberChanged, Old: fmt.Sprint(before), New: fmt.Sprint(after), Directions: neither, Effect: compat.Silent}
+	w.report(at, change, ": the number went from %d to %d", before, after)
+}
+
+// couldBeOneField tells a field that was renamed from another that took its number.
+func couldBeOneField(before, after protoreflect.FieldDescriptor) bool {
+	integers := scalars[before.Kind()].node != nil && scalars[before.Kind()].node.Kind == contract.Integer
+	return before.Kind() == after.Kind() || integers && reads(after, before) == compat.Yes
+}
+
+// counts says who reads whose records, going by how many values a field holds.
+func counts(before, after protoreflect.FieldDescriptor) compat.Directions {
+	holds := func(reader, writer protoreflect.FieldDescriptor) compat.Truth {
+		switch {
+		case isRequired(reader) && !isRequired(writer), isRepeated(writer) && !isRepeated(reader):
+			return compat.No
+		case reader.IsMap() && writer.IsList():
+			return compat.Unknown // it holds unless a key comes twice
+		}
+		return compat.Yes
+	}
+	return compat.Directions{Backward: holds(after, before), Forward: holds(before, after)}
+}
+
+func (w *walker) values(at site, before, after protoreflect.FieldDescriptor) {
+	byName := (isAbsent(before) || isAbsent(after)) && typeOf(before) != nil && typeOf(after) != nil
+	switch {
+	case before.IsMap() && after.IsMap():
+		w.maps(at, before, after)
+		return
+	case before.Kind() != after.Kind() && !byName:
+		change := retyping(before, after)
+		change.Directions = change.And(counts(before, after))
+		w.report(at, change, " went from %s to %s", change.Old, change.New)
+		return
+	case isRepeated(before) != isRepeated(after), before.IsMap() != after.IsMap():
+		w.recounted(at, before, after)
+		if (before.IsMap() || after.IsMap()) && !byName {
+			return
+		}
+	default:
+		w.presence(at, before, after)
+	}
+	w.sameKind(at, before, after)
+}
+
+func (w *walker) maps(at site, before, after protoreflect.FieldDescriptor) {
+	for _, part := range []fieldPair{{before.MapKey(), after.MapKey()}, {before.MapValue(), after.MapValue()}} {
+		if part.before.Kind() == part.after.Kind() || isAbsent(part.before) && typeOf(part.after) != nil || isAbsent(part.after) && typeOf(part.before) != nil {
+			w.sameKind(at, part.before, part.after)
+			continue
+		}
+		change := retyping(part.before, part.after)
+		change.Old, change.New = spelling(before), spelling(after)
+		w.report(at, change, " went from %s to %s", change.Old, change.New)
+	}
+}
+
+// sameKind compares the values of two fields that are encoded alike.
+func (w *walker) sameKind(at site, before, after protoreflect.FieldDescriptor) {
+	if named := typeOf(before); named != nil {
+		w.types(at, pair{named, typeOf(after)})
+	} else if was, is := checksUTF8(before), checksUTF8(after); before.Kind() == protoreflect.StringKind && was != is {
+		w.feature(at, compat.UTF8CheckChanged, choose(is, "checked", "not checked"), "strings are now %s for UTF-8")
+	}
+	if before.Kind() == after.Kind() && !isRepeated(before) && !isRepeated(after) {
+		w.defaults(at, before, after)
+	}
+}
+
+// retyping is the change that a field's new kind is.
+func retyping(before, after protoreflect.FieldDescriptor) compat.Change {
+	change := compat.Change{Old: spelling(before), New: spelling(after), Effect: compat.Silent}
+	change.Directions = compat.Directions{Backward: reads(after, before), Forward: reads(before, after)}
+	switch {
+	case change.Backward == compat.Unknown:
+		return undecided(change.Old, change.New)
+	case change.Directions == neither:
+		change.Rule, change.Harm = compat.TypeChanged, "readers on one version lose or misread the values written with the other"
+	case change.Backward == compat.No:
+		change.Rule, change.Harm = compat.TypeNarrowed, "readers on the new schema misread old values that no longer fit, with no error"
+	case change.Forward == compat.No:
+		change.Rule, change.Harm = compat.TypeWidened, "readers still on the old schema misread new values that don't fit, with no error"
+	default:
+		change.Rule = compat.TypeReinterpreted
+	}
+	// A reader that finds the wire type it expects goes on to check the content.
+	prefixed := func(f protoreflect.FieldDescriptor) bool {
+		return f.Kind() == protoreflect.MessageKind || scalarOf(f).encoding == lengthPrefixed
+	}
+	if prefixed(before) && prefixed(after) {
+		change.Effect, change.Harm = compat.Error, choose(change.Backward == compat.No,
+			"readers on the new schema fail on old values that are not of the new type",
+			"readers still on the old schema fail on new values that are not of the old type")
+	}
+	return change
+}
+
+// recounted reports a field that went between one value, a list and a map.
+func (w *walker) recounted(at site, before, after protoreflect.FieldDescriptor) {
+	change := compat.Change{Rule: compat.CardinalityChanged, Old: spelling(before), New: spelling(after), Directions: counts(before, after), Effect: compat.Silent}
+	if (before.IsMap() || after.IsMap()) && !isAbsent(before) && !isAbsent(after) {
+		found := w.entries(at, pair{before.Message(), after.Message()})
+		if change.Directions = change.And(found.Directions); found.class == compat.Breaking {
+			change.Rule = compat.TypeReplaced
+		}
+	}
+	w.report(at, change, " went from %s to %s", change.Old, change.New)
+}
+
+// entries compares a map's entry with the message that stands in for it.
+func (w *walker) entries(at site, types pair) *tally {
+	if w.tally == nil {
+		return w.probe(at, types)
+	}
+	w.enqueue(at, types)
+	return &tally{}
+}
+
+func (w *walker) presence(at site, before, after protoreflect.FieldDescriptor) {
+	switch directions := counts(before, after); {
+	case directions.Backward == compat.No:
+		w.report(at, compat.Change{Rule: compat.MadeRequired, Directions: directions}, " is now required")
+	case directions.Forward == compat.No:
+		w.report(at, compat.Change{Rule: compat.MadeNullable, Directions: directions}, " is no longer required")
+	case before.HasPresence() != after.HasPresence() && oneofOf(before) == oneofOf(after) && !isAbsent(before) && !isAbsent(after):
+		w.feature(at, compat.PresenceChanged, choose(after.HasPresence(), "told apart", "not told apart"), "unset and zero are now %s")
+	}
+}
+
+// feature reports a change that a file's syntax or features can make to many
+// fields at once. If the file's did change, it is reported once, on the file.
+func (w *walker) feature(at site, rule *compat.Rule, state, predicate string) {
+	text := fmt.Sprintf(predicate, state)
+	from, to := w.olds.fileOf(at.holders.before), w.news.fileOf(at.holders.after)
+	if w.tally == nil && from != nil && to != nil && from.dialect != to.dialect {
+		w.Add(compat.Change{Rule: rule, New: state, Pos: to.at(to.syntaxLine), Summary: "with the file's new syntax or features, " + text})
+		return
+	}
+	w.report(at, compat.Change{Rule: rule, New: state}, ": %s", text)
+}
+
+func (w *walker) defaults(at site, before, after protoreflect.FieldDescriptor) {
+	isEnum := before.Kind() == protoreflect.EnumKind
+	if !before.HasDefault() && !after.HasDefault() && !isEnum {
+		return
+	}
+	was, is := defaultOf(before), defaultOf(after)
+	if isEnum && !isAbsent(before) && !isAbsent(after) {
+		// A value that is renamed, renumbered or removed is reported on its enum.
+		if old := defaultNumber(before); old == defaultNumber(after) || after.Enum().Values().ByNumber(old) == nil {
+			return
+		}
+	} else if isEnum && !before.HasDefault() && !after.HasDefault() {
+		return
+	}
+	if was != is {
+		w.report(at, compat.Change{Rule: compat.DefaultChanged, Old: was, New: is}, ": the default went from %.80s to %.80s", was, is)
+	}
+}
+
+func defaultNumber(field protoreflect.FieldDescriptor) protoreflect.EnumNumber {
+	return field.Enum().Values().ByName(protoreflect.Name(defaultOf(field))).Number()
+}
+
+func choose(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}

@@ -1,0 +1,186 @@
+package protobuf
+
+import (
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/protobuf/reflect/protodesc"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
+
+	"github.com/contractbot/contractbot/internal/format"
+)
+
+// linker reads each file of one tree once, and joins it to those that it imports.
+type linker struct {
+	files format.Files
+	roots roots
+	read  map[string]*file
+	model *model
+}
+
+func newLinker(files format.Files) *linker {
+	return &linker{files: files, roots: roots{files, map[string][]string{}}, read: map[string]*file{}, model: newModel()}
+}
+
+// parse reads, side by side, the files that have not been read.
+func (l *linker) parse(paths ...string) {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, path := range paths {
+		if l.read[path] != nil {
+			continue
+		}
+		f := &file{path: path}
+		l.read[path] = f
+		var text []byte
+		if text, f.Problem = l.files.Text(path); f.Problem == nil {
+			group.Go(func() error {
+				f.parse(text)
+				return nil
+			})
+		}
+	}
+	_ = group.Wait() // each file holds its own problem
+}
+
+// link returns a file with its descriptor, or with a problem.
+func (l *linker) link(path string) *file {
+	l.parse(path)
+	f := l.read[path]
+	if f.descriptor != nil || f.Problem != nil || f.linking {
+		return f
+	}
+	f.linking = true
+	r := resolver{file: f, visible: []*file{f}}
+	for _, statement := range f.imports {
+		l.follow(&r, statement)
+	}
+	if f.Problem == nil {
+		r.resolveAll()
+	}
+	if f.Problem == nil {
+		l.build(f)
+	}
+	f.linking, f.proto = false, nil
+	return f
+}
+
+// follow makes the types of an imported file visible.
+func (l *linker) follow(r *resolver, statement importStatement) {
+	imported, sure := wellKnown()[statement.path], true
+	if imported == nil {
+		var found string
+		if found, sure = l.roots.find(statement.path, r.file); found != "" {
+			imported = l.link(found)
+		}
+	}
+	if !sure || imported.incomplete {
+		r.absent = append(r.absent, statement.path)
+		r.incomplete = r.incomplete || statement.public
+	}
+	switch pos := r.at(statement.line); {
+	case imported == nil:
+		r.Warnf(pos, "%s is not in the repository, so its types are compared by name alone", statement.path)
+	case imported.Problem != nil:
+		r.Failf(imported.Problem.Pos, "%s", imported.Problem.Message)
+	case imported.linking:
+		r.Failf(pos, "%s imports this file in turn; move what they share to a third", statement.path)
+	default:
+		r.visible = withNew(r.visible, append([]*file{imported}, imported.exports...)...)
+		if statement.public {
+			r.exports = withNew(r.exports, append([]*file{imported}, imported.exports...)...)
+		}
+	}
+}
+
+func withNew(files []*file, more ...*file) []*file {
+	for _, f := range more {
+		if !slices.Contains(files, f) {
+			files = append(files, f)
+		}
+	}
+	return files
+}
+
+// build makes the descriptor, which depends on just the files whose types it uses.
+func (l *linker) build(f *file) {
+	f.proto.Dependency, f.proto.OptionDependency, f.proto.PublicDependency, f.proto.WeakDependency = nil, nil, nil, nil
+	for _, used := range f.uses {
+		if used.path == f.path { // a copy of a well-known file that leans on the original
+			f.proto.Name = new("./" + f.path)
+		}
+		f.proto.Dependency = append(f.proto.Dependency, used.descriptor.Path())
+	}
+	descriptor, err := protodesc.FileOptions{AllowUnresolvable: true}.New(f.proto, dependencies(f.uses))
+	if err != nil {
+		f.reject(err)
+		return
+	}
+	if f.checkJSONNames(descriptor); f.Problem == nil {
+		f.descriptor, l.model.files[descriptor] = descriptor, f
+	}
+}
+
+var (
+	quotedName    = regexp.MustCompile(`"([\w.]+)"`)
+	libraryPrefix = regexp.MustCompile(`proto:[\s\x{a0}]`)
+)
+
+// reject places one of protodesc's errors, which have no lines but quote what they are about.
+func (f *file) reject(err error) {
+	var about protoreflect.FullName
+	if match := quotedName.FindStringSubmatch(err.Error()); match != nil {
+		about = protoreflect.FullName(match[1])
+	}
+	f.Failf(f.posOf(about), "%s", strings.TrimSpace(libraryPrefix.ReplaceAllString(err.Error(), "")))
+}
+
+// checkJSONNames makes a check of protoc's that protodesc leaves out.
+func (f *file) checkJSONNames(descriptor protoreflect.FileDescriptor) {
+	if descriptor.Syntax() != protoreflect.Proto3 {
+		return
+	}
+	for d := range declarations(descriptor) {
+		message, ok := d.(protoreflect.MessageDescriptor)
+		if !ok || f.declared[d.FullName()].options["deprecated_legacy_json_field_conflicts"] != "" {
+			continue
+		}
+		holders := make(map[string]protoreflect.Name, message.Fields().Len())
+		for field := range each(message.Fields()) {
+			if first, taken := holders[field.JSONName()]; taken {
+				f.Failf(f.posOf(field.FullName()), "%s and %s are both %q in JSON; rename one", first, field.Name(), field.JSONName())
+			}
+			holders[field.JSONName()] = field.Name()
+		}
+	}
+}
+
+// dependencies is a protodesc.Resolver over linked files.
+type dependencies []*file
+
+func (files dependencies) FindFileByPath(path string) (protoreflect.FileDescriptor, error) {
+	for _, f := range files {
+		if f.descriptor.Path() == path {
+			return f.descriptor, nil
+		}
+	}
+	return nil, protoregistry.NotFound
+}
+
+func (files dependencies) FindDescriptorByName(name protoreflect.FullName) (protoreflect.Descriptor, error) {
+	for _, f := range files {
+		if _, declares := f.types[name]; !declares {
+			continue
+		}
+		var found protoreflect.Descriptor = f.descriptor
+		for part := range strings.SplitSeq(strings.TrimPrefix(string(name), string(f.descriptor.Package())+"."), ".") {
+			found = typeNamed(found.(scope), protoreflect.Name(part))
+		}
+		return found, nil
+	}
+	return nil, protoregistry.NotFound
+}

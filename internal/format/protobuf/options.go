@@ -1,0 +1,70 @@
+package protobuf
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// Options by how their names start. All others are annotations.
+var (
+	validationOptions = []string{"(buf.validate.", "(validate."}
+	codeOptions       = []string{
+		"go_package", "java_package", "java_outer_classname", "java_multiple_files", "csharp_namespace", "objc_class_prefix",
+		"php_class_prefix", "php_namespace", "php_metadata_namespace", "ruby_package", "swift_prefix",
+		"jstype", "idempotency_level", "(gogoproto.", routeOption,
+	}
+)
+
+const routeOption = "(google.api.http)"
+
+// optionChange is the change that an option's new value is. An empty value is an option that is not set.
+func optionChange(key, before, after string) compat.Change {
+	among := func(prefixes []string) bool {
+		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
+	}
+	change := compat.Change{
+		Rule: compat.AnnotationChanged, Old: key + " " + before, New: key + " " + after,
+		Summary: fmt.Sprintf("the option %s went from %.80s to %.80s", key, cmp.Or(before, "unset"), cmp.Or(after, "unset")),
+	}
+	switch {
+	case key == "message_set_wire_format" && (before == "true") != (after == "true"):
+		change.Rule, change.Directions = compat.TypeChanged, neither
+	case among(validationOptions) && before == "":
+		change.Rule = compat.QualityTightened
+	case among(validationOptions):
+		change.Rule = compat.QualityWeakened
+	case strings.HasPrefix(key, routeOption) && before == "", cmp.Or(before, "false") == cmp.Or(after, "false"):
+	case among(codeOptions):
+		change.Rule = compat.OptionChanged
+	}
+	return change
+}
+
+// options reports the options that matter to readers, and returns the others.
+func (w *walker) options(at site, before, after contract.Notes) (was, is contract.Notes) {
+	if maps.Equal(before, after) {
+		return nil, nil
+	}
+	was, is = maps.Clone(before), maps.Clone(after)
+	for _, key := range keysOf(before, after) {
+		if change := optionChange(key, before[key], after[key]); before[key] != after[key] && change.Rule != compat.AnnotationChanged {
+			w.report(at, change, ": %s", change.Summary)
+			delete(was, key)
+			delete(is, key)
+		}
+	}
+	return was, is
+}
+
+// keysOf lists the keys of two maps, sorted.
+func keysOf[M ~map[string]V, V any](a, b M) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}

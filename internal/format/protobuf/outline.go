@@ -1,0 +1,74 @@
+package protobuf
+
+import (
+	"bytes"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/format"
+)
+
+// rootsSymbol ties the files that import others to those that say where imports are.
+const rootsSymbol = "/import roots"
+
+// Outline implements format.Format. A file needs the paths that it imports,
+// and provides every ending of its own path, since any folder may be a root.
+func (Format) Outline(file string, text []byte) format.Outline {
+	if isBufConfig(path.Base(file)) {
+		return format.Outline{Provides: []string{rootsSymbol}, Gist: strings.Join(declaredRoots(file, text), "\n")}
+	}
+	outline := format.Outline{Holds: true, Provides: endings(file)}
+	s := scanner{text: text}
+	for token := s.next(); token != nil; token = s.next() {
+		switch string(token) {
+		case "{":
+			s.skipBlock()
+		case "import":
+			if imported := s.importPath(); imported != "" {
+				if outline.Needs == nil {
+					outline.Needs = append(make([]string, 0, 8), rootsSymbol)
+				}
+				outline.Needs = append(outline.Needs, imported)
+			}
+		case "message", "enum", "service":
+			if ahead := s; len(ahead.next()) > 0 && wordBytes[text[ahead.at-1]] {
+				outline.Names = append(outline.Names, strings.ToLower(string(s.next())))
+			}
+		}
+	}
+	return outline
+}
+
+func endings(file string) []string {
+	all := make([]string, 0, strings.Count(file, "/")+1)
+	for more := true; more; _, file, more = strings.Cut(file, "/") {
+		all = append(all, file)
+	}
+	return all
+}
+
+// importPath reads the rest of an import statement, whose path may be in several strings.
+func (s *scanner) importPath() string {
+	var imported string
+	for token := s.next(); token != nil && token[0] != ';'; token = s.next() {
+		if len(token) < 2 || token[0] != '"' && token[0] != '\'' {
+			continue
+		}
+		content := token[1 : len(token)-1]
+		if bytes.IndexByte(content, '\\') < 0 {
+			imported += string(content)
+		} else if unescaped, err := strconv.Unquote(`"` + string(content) + `"`); err == nil {
+			imported += unescaped
+		}
+	}
+	return importSymbol(imported)
+}
+
+// importSymbol is the ending that an imported file's path must have.
+func importSymbol(imported string) string {
+	for strings.HasPrefix(imported, "./") || strings.HasPrefix(imported, "../") {
+		_, imported, _ = strings.Cut(imported, "/")
+	}
+	return imported
+}

@@ -1,0 +1,150 @@
+package protobuf
+
+import (
+	"bytes"
+	"errors"
+	"strings"
+
+	"github.com/bufbuild/protocompile/ast"
+	"github.com/bufbuild/protocompile/options"
+	"github.com/bufbuild/protocompile/parser"
+	"github.com/bufbuild/protocompile/reporter"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/descriptorpb"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/document"
+)
+
+// file is one .proto file. Its syntax tree is many times its size, so what is
+// needed of that is copied here and the rest let go.
+type file struct {
+	document.Reader
+	path string
+
+	// proto is what parsing gives. Linking replaces it with descriptor.
+	proto      *descriptorpb.FileDescriptorProto
+	descriptor protoreflect.FileDescriptor
+	linking    bool
+
+	declared map[protoreflect.FullName]*declaration
+	// types has its messages and enums.
+	types   map[protoreflect.FullName]descriptorpb.FieldDescriptorProto_Type
+	imports []importStatement
+	options map[string]contract.Stated[string]
+	// dialect spells the syntax or edition and the features that the whole file sets.
+	dialect                 string
+	syntaxLine, packageLine int
+
+	// exports are the files that it imports publicly, and uses those that its types come from.
+	exports, uses []*file
+	// incomplete says that a file which it imports publicly may be absent.
+	incomplete bool
+}
+
+type importStatement struct {
+	path   string
+	line   int
+	public bool
+}
+
+func (f *file) at(line int) contract.Pos { return contract.Pos{File: f.path, Line: max(line, 1)} }
+
+func (f *file) posOf(name protoreflect.FullName) contract.Pos {
+	if d := f.declared[name]; d != nil {
+		return f.at(d.line)
+	}
+	return f.at(1)
+}
+
+const (
+	maxFileSize = 8 << 20
+	maxNesting  = 100
+	// maxColumns bounds the sum of all statements' columns. The parser finds a
+	// position by counting from the start of its line.
+	maxColumns = 100 << 20
+)
+
+// bound refuses a text that would take the parser too long.
+func (f *file) bound(text []byte) {
+	if len(text) > maxFileSize {
+		f.Failf(f.at(1), "the file is over %d MiB; split it", maxFileSize>>20)
+		return
+	}
+	var depth, columns, line int
+	for content := range bytes.Lines(text) {
+		line++
+		if columns += len(content) / 2 * (bytes.Count(content, []byte(";")) + bytes.Count(content, []byte("{"))); columns > maxColumns {
+			f.Failf(f.at(line), "there are too many statements on one line; give each its own")
+			return
+		}
+	}
+	s := scanner{text: text}
+	for token := s.next(); token != nil; token = s.next() {
+		switch token[0] {
+		case '}', ']', '>':
+			depth = max(depth-1, 0)
+		case '{', '[', '<':
+			if depth++; depth > maxNesting {
+				f.Failf(f.at(bytes.Count(text[:s.at], []byte("\n"))+1), "this is nested more than %d deep; flatten it", maxNesting)
+				return
+			}
+		}
+	}
+}
+
+// parse reads the file by itself, and leaves its type names as they are written.
+func (f *file) parse(text []byte) {
+	if f.bound(text); f.Problem != nil {
+		return
+	}
+	defer func() {
+		// protocompile's own compiler guards its parser in the same way.
+		if cause := recover(); cause != nil {
+			f.Failf(f.at(1), "the Protobuf parser gave up on this file (%v); run protoc on it to see what is wrong", cause)
+		}
+	}()
+	tree, err := parser.Parse(f.path, bytes.NewReader(text), reporter.NewHandler(nil))
+	if err != nil {
+		f.refuse(err)
+		return
+	}
+	result := f.describe(tree)
+	if f.Problem != nil {
+		return
+	}
+	f.proto = result.FileDescriptorProto()
+	h := harvester{file: f, result: result}
+	h.harvest()
+	if len(h.interpreted) > 0 {
+		if _, err := options.InterpretUnlinkedOptions(result); err != nil {
+			f.refuse(err)
+		}
+		h.checkOptions()
+	}
+}
+
+// describe turns a syntax tree into a descriptor. protocompile parses and checks
+// edition 2024, and objects to it only because its linker, unused here, can't.
+func (f *file) describe(tree *ast.FileNode) parser.Result {
+	is2024 := tree.Edition != nil && tree.Edition.Edition.AsString() == "2024"
+	result, _ := parser.ResultFromAST(tree, true, reporter.NewHandler(reporter.NewReporter(func(err reporter.ErrorWithPos) error {
+		if is2024 && err.GetPosition() == tree.NodeInfo(tree.Edition.Edition).Start() {
+			return nil
+		}
+		f.refuse(err)
+		return err
+	}, nil)))
+	if is2024 && f.Problem == nil {
+		result.FileDescriptorProto().Edition = descriptorpb.Edition_EDITION_2024.Enum()
+	}
+	return result
+}
+
+func (f *file) refuse(err error) {
+	line := 1
+	if located, ok := errors.AsType[reporter.ErrorWithPos](err); ok {
+		line, err = located.GetPosition().Line, located.Unwrap()
+	}
+	f.Failf(f.at(line), "%s", strings.NewReplacer("$end", "end of the file", `edition "2023"`, `edition "2024"`, `["2023"]`, `["2023","2024"]`).Replace(err.Error()))
+}

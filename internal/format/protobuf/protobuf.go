@@ -1,0 +1,49 @@
+// Package protobuf reads Protocol Buffers schemas (.proto): proto2, proto3 and
+// editions 2023 and 2024. Each top-level message, enum and service is a
+// contract, and so is each extension.
+//
+// protocompile parses and checks each file, and protodesc builds the real
+// descriptors. Names are resolved here, between the two, because a review has
+// to carry on where an import is absent and no compiler does.
+package protobuf
+
+import (
+	"path"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/format"
+)
+
+const name = "protobuf"
+
+// Format is Protobuf.
+type Format struct{}
+
+// Name implements format.Format.
+func (Format) Name() string { return name }
+
+// Claims implements format.Format.
+func (Format) Claims(file string) bool {
+	return format.HasExtension(file, ".proto") || isBufConfig(path.Base(file))
+}
+
+// Load implements format.Format.
+func (Format) Load(files format.Files, paths []string) format.Loaded {
+	var loaded format.Loaded
+	l := newLinker(files)
+	l.parse(paths...)
+	for _, path := range paths {
+		if f := l.link(path); f.Problem != nil {
+			loaded.Add(path, f.Problem)
+		} else {
+			loaded.Add(path, nil, l.model.contracts(f)...)
+		}
+	}
+	return loaded
+}
+
+// Compare implements format.Format.
+func (Format) Compare(d *compat.Diff) {
+	before, after := d.Before.Native.(*Schema), d.After.Native.(*Schema)
+	newWalker(d, before.model, after.model).contracts(before, after)
+}

@@ -1,0 +1,139 @@
+package protobuf
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/descriptorpb"
+
+	"github.com/contractbot/contractbot/internal/nearest"
+)
+
+// resolver rewrites the type names of one file as full names.
+type resolver struct {
+	*file
+	visible []*file
+	// absent are the imports whose types can't all be seen.
+	absent []string
+}
+
+func (r *resolver) resolveAll() {
+	scope := protoreflect.FullName(r.proto.GetPackage())
+	r.members(scope, r.proto.MessageType, r.proto.Extension)
+	for _, service := range r.proto.Service {
+		for _, method := range service.Method {
+			user := scope.Append(protoreflect.Name(service.GetName())).Append(protoreflect.Name(method.GetName()))
+			r.resolve(method.InputType, user)
+			r.resolve(method.OutputType, user)
+		}
+	}
+}
+
+func (r *resolver) members(scope protoreflect.FullName, messages []*descriptorpb.DescriptorProto, fields []*descriptorpb.FieldDescriptorProto) {
+	for _, field := range fields {
+		if field.Extendee != nil {
+			field.Extendee = new(*field.Extendee) // the fields of one extend block may share the string
+			r.resolve(field.Extendee, scope.Append(protoreflect.Name(field.GetName())))
+		}
+		if field.TypeName == nil {
+			continue
+		}
+		kind := r.resolve(field.TypeName, scope.Append(protoreflect.Name(field.GetName())))
+		if field.DefaultValue != nil || field.Options != nil && field.Options.Packed != nil {
+			kind = cmp.Or(kind, descriptorpb.FieldDescriptorProto_TYPE_ENUM)
+		}
+		if field.Type == nil {
+			field.Type = cmp.Or(kind, descriptorpb.FieldDescriptorProto_TYPE_MESSAGE).Enum()
+		}
+	}
+	for _, message := range messages {
+		r.members(scope.Append(protoreflect.Name(message.GetName())), message.NestedType, slices.Concat(message.Field, message.Extension))
+	}
+}
+
+// resolve rewrites a type's name, and returns its kind if the type can be seen.
+func (r *resolver) resolve(reference *string, user protoreflect.FullName) descriptorpb.FieldDescriptorProto_Type {
+	written := *reference
+	name, home := lookUp(written, user.Parent(), r.visible)
+	if home == nil {
+		name, home = lookUp(written, user.Parent(), slices.Collect(maps.Values(wellKnown())))
+		if home != nil {
+			r.Warnf(r.posOf(user), "%s is used without its import; add import %q", name, home.path)
+			r.visible = append(r.visible, home)
+		}
+	}
+	if home == nil {
+		if !slices.ContainsFunc(r.absent, func(imported string) bool { return r.couldDeclare(imported, written) }) {
+			r.Failf(r.posOf(user), "the type %q is not defined in this file or in one that it imports%s", written, r.hint(written))
+		}
+		*reference = "." + strings.TrimPrefix(written, ".")
+		return 0
+	}
+	if *reference = "." + string(name); home != r.file {
+		r.uses = withNew(r.uses, home)
+	}
+	return home.types[name]
+}
+
+// lookUp finds a type from the innermost scope outwards.
+func lookUp(written string, scope protoreflect.FullName, files []*file) (protoreflect.FullName, *file) {
+	if absolute, ok := strings.CutPrefix(written, "."); ok {
+		written, scope = absolute, ""
+	}
+	for ; ; scope = scope.Parent() {
+		name := scope.Append(protoreflect.Name(written))
+		for _, f := range files {
+			if _, declares := f.types[name]; declares {
+				return name, f
+			}
+		}
+		if scope == "" {
+			return "", nil
+		}
+	}
+}
+
+// thirdParties are the folders of widely used imports, whose packages are their own.
+var thirdParties = []string{"google/", "buf/", "validate/", "gogoproto/", "github.com/", "protoc-gen-"}
+
+// couldDeclare keeps an absent import from excusing every misspelt type.
+func (r *resolver) couldDeclare(imported, written string) bool {
+	if strings.Contains(written, ".") {
+		return true
+	}
+	if _, foreign := foreignTypes[written]; foreign {
+		return false
+	}
+	inOwnPackage := strings.HasPrefix(r.proto.GetPackage(), strings.ReplaceAll(path.Dir(imported), "/", "."))
+	return inOwnPackage || !slices.ContainsFunc(thirdParties, func(folder string) bool { return strings.HasPrefix(imported, folder) })
+}
+
+var foreignTypes = map[string]string{
+	"boolean": "bool", "int": "int32", "integer": "int32", "long": "int64", "uint": "uint32",
+	"float32": "float", "float64": "double", "number": "double", "text": "string", "byte": "bytes",
+}
+
+func (r *resolver) hint(written string) string {
+	if meant := foreignTypes[written]; meant != "" {
+		return "; Protobuf calls it " + meant
+	}
+	var known []string
+	if unicode.IsLower(rune(written[0])) {
+		for kind := range scalars {
+			known = append(known, kind.String())
+		}
+	}
+	for _, f := range r.visible {
+		for name := range f.types {
+			known = append(known, string(name), string(name.Name()))
+		}
+	}
+	slices.Sort(known)
+	known = slices.DeleteFunc(known, func(name string) bool { return name == written })
+	return cmp.Or(nearest.Hint(written, known), "; import its file, or give its package")
+}

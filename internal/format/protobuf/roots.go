@@ -1,0 +1,94 @@
+package protobuf
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/document"
+	"github.com/contractbot/contractbot/internal/format"
+)
+
+const (
+	bufModule    = "buf.yaml"
+	bufWorkspace = "buf.work.yaml"
+)
+
+func isBufConfig(base string) bool { return base == bufModule || base == bufWorkspace }
+
+// declaredRoots lists the folders that one of buf's files names, sorted. A file
+// that is broken names its own: it is buf's to refuse.
+func declaredRoots(file string, text []byte) []string {
+	var r document.Reader
+	config, _ := document.ParseOneYAML(file, text)
+	folders := slices.Concat(r.Texts(config.Get("directories"), "directories"), r.Texts(config.Get("build").Get("roots"), "roots"))
+	for _, module := range r.Items(config.Get("modules"), "modules") {
+		folders = append(folders, r.Text(module.Get("path"), "path"))
+	}
+	if len(folders) == 0 {
+		folders = []string{"."}
+	}
+	for i, folder := range folders {
+		folders[i] = path.Join(path.Dir(file), folder)
+	}
+	slices.Sort(folders)
+	return folders
+}
+
+// roots finds the files that imports mean.
+type roots struct {
+	files format.Files
+	// declared has, for a folder, the roots that buf's files in and above it name, nearest first.
+	declared map[string][]string
+}
+
+func (r roots) above(folder string) []string {
+	found, known := r.declared[folder]
+	if known {
+		return found
+	}
+	for _, base := range []string{bufModule, bufWorkspace} {
+		if config := path.Join(folder, base); r.files.Has(config) {
+			text, _ := r.files.Text(config)
+			found = append(found, declaredRoots(config, text)...)
+		}
+	}
+	if folder != "." {
+		found = append(found, r.above(path.Dir(folder))...)
+	}
+	r.declared[folder] = found
+	return found
+}
+
+// find returns the file that an import means, if the tree has one. It is sure
+// of one under a root that is declared, or that the importer lies in too.
+func (r roots) find(imported string, importer *file) (found string, sure bool) {
+	folder := path.Dir(importer.path)
+	var own, others []string
+	for _, root := range r.above(folder) {
+		if root == "." || strings.HasPrefix(importer.path, root+"/") {
+			own = append(own, root)
+		} else {
+			others = append(others, root)
+		}
+	}
+	likely := slices.Concat(own, others)
+	// By convention, a file's folders below its root spell its package.
+	if root, ok := strings.CutSuffix("/"+folder, "/"+strings.ReplaceAll(importer.proto.GetPackage(), ".", "/")); ok {
+		likely = append(likely, strings.TrimPrefix(root, "/"))
+	}
+	for ; folder != "."; folder = path.Dir(folder) {
+		likely = append(likely, folder)
+	}
+	for _, root := range append(likely, ".") {
+		if candidate := path.Join(root, imported); candidate != importer.path && r.files.Has(candidate) {
+			return candidate, true
+		}
+	}
+	for _, candidate := range r.files.Providers(importSymbol(imported), importer.path) {
+		if candidate != importer.path {
+			return candidate, false
+		}
+	}
+	return "", false
+}

@@ -1,0 +1,228 @@
+package protobuf
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"strings"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// maxDepth is how deep Protobuf's C++ and Java parsers follow nested messages.
+const maxDepth = 100
+
+// walker compares two versions of a declaration, and of all the types that it
+// reaches. It goes breadth first, so that each is named by its shortest path.
+type walker struct {
+	*compat.Diff
+	olds, news *model
+
+	queue  []visit
+	queued map[pair]bool
+	// tally is set on a probe, which sums changes up instead of reporting them.
+	tally *tally
+}
+
+type pair struct{ before, after protoreflect.Descriptor }
+
+type visit struct {
+	pair
+	at site
+}
+
+// site is the place in the two versions that is being compared.
+type site struct {
+	path  string
+	depth int
+	pos   contract.Pos
+	// field or typ is the part of the old version whose readers are hit.
+	field *contract.Field
+	typ   *contract.Type
+	// holders are the two declarations in which it stands.
+	holders pair
+}
+
+// below is the site of a member of the declaration at s.
+func (s site) below(name string, pos contract.Pos, field *contract.Field) site {
+	s.path, s.pos = contract.JoinPath(s.path, name), pos
+	if field != nil {
+		s.field, s.typ = field, nil
+	}
+	return s
+}
+
+func (s site) change() compat.Change {
+	return compat.Change{Path: s.path, Pos: s.pos, Field: s.field, Type: s.typ}
+}
+
+// tally is what a probe found.
+type tally struct {
+	compat.Directions
+	// worst is the first change of the worst sort.
+	worst compat.Change
+	class compat.Class
+}
+
+func newWalker(d *compat.Diff, olds, news *model) *walker {
+	return &walker{Diff: d, olds: olds, news: news, queued: map[pair]bool{}}
+}
+
+// report adds a change at a site. Its Summary is completed from predicate.
+func (w *walker) report(at site, change compat.Change, predicate string, args ...any) {
+	change.Path, change.Pos, change.Field, change.Type = at.path, at.pos, at.field, at.typ
+	change.Summary = w.Subject(at.path) + fmt.Sprintf(predicate, args...)
+	w.add(change)
+}
+
+func (w *walker) add(change compat.Change) {
+	if w.tally == nil {
+		w.Add(change)
+		return
+	}
+	w.tally.Directions = w.tally.And(change.Directions)
+	class := change.Rule.Class
+	if change.Directions != (compat.Directions{}) {
+		class = max(class, compat.Risky)
+	}
+	if class > w.tally.class || class == w.tally.class && change.Under(contract.Full) > w.tally.worst.Under(contract.Full) {
+		w.tally.worst, w.tally.class = change, class
+	}
+}
+
+// probe compares two different types by their structure alone.
+func (w *walker) probe(at site, types pair) *tally {
+	p := newWalker(w.Diff, w.olds, w.news)
+	p.tally = &tally{}
+	p.enqueue(at, types)
+	p.drain()
+	return p.tally
+}
+
+func (w *walker) enqueue(at site, types pair) {
+	// A well-known type is the very same descriptor on both sides.
+	if types.before == types.after || w.queued[types] {
+		return
+	}
+	w.queued[types] = true
+	old, now := w.olds.types[types.before], w.news.types[types.after]
+	w.queue = append(w.queue, visit{types, site{path: at.path, depth: at.depth + 1, pos: now.Pos, typ: old, holders: types}})
+}
+
+func (w *walker) drain() {
+	for ; len(w.queue) > 0; w.queue = w.queue[1:] {
+		v := w.queue[0]
+		if v.at.depth > maxDepth {
+			// One that keeps its name is compared with the contract that declares it.
+			if v.before.FullName() != v.after.FullName() {
+				w.report(v.at, undecided("", ""), ": types are nested more than %d deep", maxDepth)
+			}
+			continue
+		}
+		switch before := v.before.(type) {
+		case protoreflect.MessageDescriptor:
+			w.messages(v.at, before, v.after.(protoreflect.MessageDescriptor))
+		case protoreflect.EnumDescriptor:
+			w.enums(v.at, before, v.after.(protoreflect.EnumDescriptor))
+		case protoreflect.ServiceDescriptor:
+			w.services(v.at, before, v.after.(protoreflect.ServiceDescriptor))
+		case protoreflect.ExtensionDescriptor:
+			w.extensions(v.at, before, v.after.(protoreflect.ExtensionDescriptor))
+			continue
+		}
+		w.annotations(v.at, v.pair)
+	}
+}
+
+func undecided(before, after string) compat.Change {
+	return compat.Change{Rule: compat.Undecided, Old: before, New: after, Directions: compat.Directions{Backward: compat.Unknown, Forward: compat.Unknown}}
+}
+
+var neither = compat.Directions{Backward: compat.No, Forward: compat.No}
+
+// annotations compares what is said of a declaration that is not a field.
+func (w *walker) annotations(at site, declared pair) {
+	if message, ok := declared.before.(protoreflect.MessageDescriptor); w.tally != nil || ok && message.IsMapEntry() {
+		return
+	}
+	was, is := w.olds.annotationsOf(declared.before), w.news.annotationsOf(declared.after)
+	w.Describe(at.change(), was.description, is.description)
+	w.Deprecate(at.change(), was.deprecated, is.deprecated)
+	before, after := w.options(at, was.notes, is.notes)
+	w.Annotate(at.change(), before, after)
+}
+
+// meaning compares what is said of a field.
+func (w *walker) meaning(at site, before, after *contract.Field) {
+	same := before.Name == after.Name && before.Description == after.Description &&
+		before.Deprecated.IsSet() == after.Deprecated.IsSet() && maps.Equal(before.Notes, after.Notes)
+	if same || w.tally != nil {
+		return
+	}
+	was, is := w.options(at, before.Notes, after.Notes)
+	// Meaning names the old field by its address, so its notes can't be swapped out.
+	now := *after
+	now.Notes = before.Notes
+	w.Meaning(at.path, before, &now)
+	w.Annotate(at.change(), was, is)
+}
+
+// types compares the messages or the enums that a field or a method had and has.
+func (w *walker) types(at site, types pair) {
+	was, is := string(types.before.FullName()), string(types.after.FullName())
+	switch {
+	case types.before.IsPlaceholder() || types.after.IsPlaceholder():
+		// An absent type's name is as it was written, perhaps without its package.
+		if !strings.HasSuffix("."+was, "."+is) && !strings.HasSuffix("."+is, "."+was) {
+			w.report(at, undecided(was, is), " went from %s to %s, which can't both be seen", was, is)
+		}
+	case was == is, w.tally != nil:
+		w.enqueue(at, types)
+	case w.succeeds(types, at.holders):
+		w.names(at, types)
+		w.enqueue(at, types)
+	default:
+		w.swapped(at, types)
+	}
+}
+
+// succeeds reports whether a type is another under a new name, and not a second one.
+func (w *walker) succeeds(types, holders pair) bool {
+	from, to := w.olds.fileOf(types.before), w.news.fileOf(types.after)
+	if from == nil || to == nil || to.declared[types.before.FullName()] != nil || from.declared[types.after.FullName()] != nil {
+		return false
+	}
+	packages := func(p pair) [2]protoreflect.FullName {
+		return [2]protoreflect.FullName{p.before.ParentFile().Package(), p.after.ParentFile().Package()}
+	}
+	movedTogether := packages(types) == packages(holders) && localName(types.before) == localName(types.after)
+	alike := types.before.Name() == types.after.Name() || shapeOf(types.before) == shapeOf(types.after)
+	return movedTogether || from.path == to.path && alike
+}
+
+// swapped reports, as one change, that a field holds another type.
+func (w *walker) swapped(at site, types pair) {
+	was, is := string(types.before.FullName()), string(types.after.FullName())
+	found := w.probe(at, types)
+	change := compat.Change{Rule: compat.TypeSwapped, Old: was, New: is, Directions: found.Directions}
+	if local, other := localName(types.before), localName(types.after); local != other {
+		was, is = local, other
+	}
+	if timeKinds[types.before.FullName()] != 0 && timeKinds[types.after.FullName()] != 0 {
+		change.Rule = compat.LogicalTypeChanged
+		w.report(at, change, " went from %s to %s", was, is)
+		return
+	}
+	if found.class < compat.Risky {
+		w.report(at, change, " went from %s to %s, which reads the same records", was, is)
+		return
+	}
+	if found.class == compat.Breaking {
+		change.Rule = compat.TypeReplaced
+	}
+	change.Effect, change.Harm = cmp.Or(found.worst.Effect, found.worst.Rule.Effect), cmp.Or(found.worst.Harm, found.worst.Rule.Harm)
+	w.report(at, change, " went from %s to %s, in which %s", was, is, found.worst.Summary)
+}
