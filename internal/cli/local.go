@@ -61,11 +61,11 @@ func (c *localChange) compare(repo *gitsource.Local) (*review.Comparison, error)
 		in.History = gitHistory{repo, tipCommit}
 	}
 
-	in.Rules.DefaultBranch = strings.TrimPrefix(defaultBranch, "origin/")
+	in.Rules.DefaultBranch = strings.TrimPrefix(cmp.Or(defaultBranch, c.base), "origin/")
 	if in.Rules.Repository, err = review.ReadSettings(tip); err != nil {
 		return nil, err
 	}
-	// A consumers file that is broken on the base is reported by the change that breaks or mends it.
+	// A consumers file that is broken on the base blocks nobody, and the comparison warns of it.
 	if in.Inventory, _, err = review.ReadConsumers(tip); err != nil {
 		return nil, err
 	}

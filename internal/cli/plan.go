@@ -79,6 +79,9 @@ func savePlans(folder string, plans []report.Plan) error {
 	defer root.Close()
 	for _, plan := range plans {
 		name, text := filepath.FromSlash(plan.File), []byte(plan.Markdown())
+		if info, err := root.Lstat(name); err == nil && !info.Mode().IsRegular() {
+			return fmt.Errorf("%s is a link or a folder, which the plan gate doesn't read; remove it", plan.File)
+		}
 		earlier, err := root.ReadFile(name)
 		switch {
 		case err != nil && !errors.Is(err, fs.ErrNotExist):

@@ -3,7 +3,6 @@ package compat
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/contractbot/contractbot/internal/contract"
 )
@@ -92,36 +91,4 @@ func Removed(c *contract.Contract) Change {
 		Rule: ContractRemoved, Old: c.Name, Gone: c.Pos, Summary: c.Name + " was removed",
 		Directions: Directions{Forward: No}, Harm: ContractRemoved.Harm,
 	}
-}
-
-// AgainstEarlier returns what the step from before to after newly breaks for an
-// earlier version, under a transitive mode. What was broken for that version
-// already was accepted at the time, and doesn't block every later change.
-// Label names the earlier version in messages.
-func AgainstEarlier(earlier *contract.Contract, label string, v *Verdict, schemas Schemas) []Change {
-	failures := func(c *contract.Contract) []Change {
-		d := &Diff{Before: earlier, After: c}
-		schemas.Compare(d)
-		return slices.DeleteFunc(d.changes, func(c Change) bool { return c.Under(v.Mode) == Yes })
-	}
-	accepted := failures(v.Before)
-	var found []Change
-	for _, change := range failures(v.After) {
-		truth := change.Under(v.Mode)
-		old := slices.ContainsFunc(accepted, func(c Change) bool {
-			return c.Path == change.Path && c.Rule == change.Rule && c.Old == change.Old && c.New == change.New
-		})
-		reported := slices.ContainsFunc(v.Changes, func(c Change) bool {
-			return c.Path == change.Path && c.Under(v.Mode) >= truth
-		})
-		if old || reported {
-			continue
-		}
-		found = append(found, Change{
-			Rule: EarlierVersionBroken, Path: change.Path, Old: change.Old, New: change.New,
-			Directions: change.only(v.Mode), Effect: change.Effect, Harm: change.Harm, Pos: change.Pos,
-			Summary: fmt.Sprintf("since %s, %s", label, change.Summary),
-		})
-	}
-	return found
 }

@@ -52,16 +52,24 @@ func (d *Diff) say(at Change, rule *Rule, before, after, predicate string, args 
 
 type implied struct{ unit, zone string }
 
+// impliedBy looks through lists and maps, whose field speaks of what they hold.
 func impliedBy(t *contract.Type) implied {
 	types, _ := t.Alternatives()
-	if len(types) != 1 {
+	switch {
+	case len(types) != 1:
 		return implied{}
+	case types[0].Items != nil && types[0].Items.Kind != contract.Union && types[0].Items.Items == nil && types[0].Unit+types[0].Timezone == "":
+		return impliedBy(types[0].Items)
 	}
-	if types[0].Timezone == contract.NoTimezone {
-		// A wall-clock type leaves the zone open for its field to declare.
-		return implied{unit: types[0].Unit}
+	return implied{types[0].Unit, statedZone(types[0])}
+}
+
+// statedZone is empty for a wall-clock type, which leaves the zone open to be declared.
+func statedZone(t *contract.Type) string {
+	if t.Timezone == contract.NoTimezone {
+		return ""
 	}
-	return implied{types[0].Unit, types[0].Timezone}
+	return t.Timezone
 }
 
 // unit compares the units of two fields, by what they declare or else by their

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -23,37 +22,17 @@ func (d *Diff) metadata() {
 	d.Describe(d.at(after.Description.Pos), before.Description.Value, after.Description.Value)
 	d.Annotate(d.at(after.Pos), notesOf(before), notesOf(after))
 
-	d.key()
-	d.validity("valid_from", before.ValidFrom, after.ValidFrom)
-	d.validity("valid_to", before.ValidTo, after.ValidTo)
-	d.validity("logical_delete", before.LogicalDelete, after.LogicalDelete)
-	d.promises(before.SLA, after.SLA, SLATightened, SLAWeakened)
-	d.promises(before.Quality, after.Quality, QualityTightened, QualityWeakened)
+	moved := movesOf(d.changes)
+	d.key(moved)
+	d.validity(moved, "valid_from", before.ValidFrom, after.ValidFrom)
+	d.validity(moved, "valid_to", before.ValidTo, after.ValidTo)
+	d.validity(moved, "logical_delete", before.LogicalDelete, after.LogicalDelete)
+	d.promises(moved, before.SLA, after.SLA, SLATightened, SLAWeakened)
+	d.promises(moved, before.Quality, after.Quality, QualityTightened, QualityWeakened)
 }
 
 // at is the place of something that the contract states, or has stopped stating.
 func (d *Diff) at(pos contract.Pos) Change { return Change{Pos: cmp.Or(pos, d.After.Pos)} }
-
-// successor returns the path that an old field has in the new version, and
-// whether it has one.
-func (d *Diff) successor(path string) (string, bool) {
-	renamed := path
-	for i := len(d.changes) - 1; i >= 0; i-- { // children come after their parents
-		change := &d.changes[i]
-		if change.Path != path && !strings.HasPrefix(path, change.Path+".") {
-			continue
-		}
-		switch change.Rule {
-		case FieldRemoved:
-			return path, false
-		case FieldRenamed, FieldRenamedWithAlias:
-			if rest, ok := strings.CutPrefix(renamed, change.Path); ok {
-				renamed = strings.TrimSuffix(change.Path, change.Old) + change.New + rest
-			}
-		}
-	}
-	return renamed, true
-}
 
 func (d *Diff) name() {
 	before, after := d.Before, d.After
@@ -107,11 +86,11 @@ func notesOf(c *contract.Contract) contract.Notes {
 	return notes
 }
 
-func (d *Diff) key() {
+func (d *Diff) key(moved moves) {
 	before, after := d.Before.Key, d.After.Key
 	followed := make([]string, len(before.Value))
 	for i, column := range before.Value {
-		followed[i], _ = d.successor(column)
+		followed[i], _ = moved.successor(column)
 	}
 	was, is, at := set(before.Value), set(after.Value), d.at(after.Pos)
 	switch {
@@ -126,8 +105,8 @@ func (d *Diff) key() {
 	}
 }
 
-func (d *Diff) validity(role string, before, after contract.Stated[string]) {
-	if followed, _ := d.successor(before.Value); before.Value == after.Value || followed == after.Value {
+func (d *Diff) validity(moved moves, role string, before, after contract.Stated[string]) {
+	if followed, _ := moved.successor(before.Value); before.Value == after.Value || followed == after.Value {
 		return
 	}
 	at := d.at(after.Pos)
@@ -136,60 +115,6 @@ func (d *Diff) validity(role string, before, after contract.Stated[string]) {
 	}
 	was, is := cmp.Or(before.Value, "none"), cmp.Or(after.Value, "none")
 	d.say(at, ValidityChanged, role+" "+was, role+" "+is, ": the %s column went from %s to %s", role, was, is)
-}
-
-func (d *Diff) promises(before, after []contract.Promise, tightened, weakened *Rule) {
-	olds, news := slices.Clone(before), slices.Clone(after)
-	// take removes from news the first promise that old has become, if like accepts it.
-	take := func(old contract.Promise, like func(contract.Promise) bool) (contract.Promise, bool) {
-		field, _ := d.successor(old.Field)
-		i := slices.IndexFunc(news, func(p contract.Promise) bool {
-			return p.Name == old.Name && (p.Field == old.Field || p.Field == field) && like(p)
-		})
-		if i < 0 {
-			return contract.Promise{}, false
-		}
-		found := news[i]
-		news = slices.Delete(news, i, i+1)
-		return found, true
-	}
-	olds = slices.DeleteFunc(olds, func(old contract.Promise) bool {
-		_, kept := take(old, func(p contract.Promise) bool { return p.Covers(old) && old.Covers(p) })
-		return kept
-	})
-	report := func(rule *Rule, old, now contract.Promise, summary string) {
-		change := Change{Rule: rule, Path: cmp.Or(old.Field, now.Field), Pos: cmp.Or(now.Pos, d.After.Pos), Summary: summary}
-		change.Promise = cmp.Or(old.Name, now.Name)
-		change.Old, change.New = strings.TrimSpace(old.Name+" "+old.Terms()), strings.TrimSpace(now.Name+" "+now.Terms())
-		if now.Name == "" {
-			change.Gone = old.Pos
-		}
-		d.Add(change)
-	}
-
-	for _, old := range olds {
-		rule := tightened
-		now, found := take(old, func(p contract.Promise) bool { return p.Covers(old) })
-		if !found {
-			rule = weakened
-			now, found = take(old, func(contract.Promise) bool { return true })
-		}
-		if found {
-			report(rule, old, now, fmt.Sprintf("%s went from %s to %s", old.Subject(), brief(old.Terms()), brief(now.Terms())))
-		} else if _, fieldStays := d.successor(old.Field); fieldStays {
-			report(rule, old, now, describePromise(old)+" is no longer promised")
-		}
-	}
-	for _, now := range news {
-		report(tightened, contract.Promise{}, now, describePromise(now)+" is now promised")
-	}
-}
-
-func describePromise(p contract.Promise) string {
-	if p.Terms() == "" {
-		return p.Subject()
-	}
-	return p.Subject() + " (" + brief(p.Terms()) + ")"
 }
 
 // CompareTerms returns the changes between the terms in effect before and

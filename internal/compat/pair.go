@@ -19,6 +19,8 @@ type Pair struct {
 // Each gives the keys that a contract is known by.
 var identities = []func(c *contract.Contract) []string{
 	keyOf(inFile, qualified, generation),
+	// A version that moves aside leaves its file to the next one.
+	keyOf(inFolder, qualified, generation),
 	keyOf(inFile, qualified),
 	keyOf(qualified, generation),
 	keyOf(qualified, generation, fileName),
@@ -32,13 +34,14 @@ var identities = []func(c *contract.Contract) []string{
 }
 
 func inFile(c *contract.Contract) string     { return c.Pos.File }
+func inFolder(c *contract.Contract) string   { return path.Dir(c.Pos.File) }
 func fileName(c *contract.Contract) string   { return path.Base(c.Pos.File) }
 func named(c *contract.Contract) string      { return strings.ToLower(c.Name) }
 func qualified(c *contract.Contract) string  { return named(c) + " " + c.FullName }
 func generation(c *contract.Contract) string { return fmt.Sprint(c.Generation()) }
 
 func folderAndFileName(c *contract.Contract) string {
-	return path.Base(path.Dir(c.Pos.File)) + "/" + fileName(c)
+	return path.Base(inFolder(c)) + "/" + fileName(c)
 }
 
 func keyOf(parts ...func(*contract.Contract) string) func(*contract.Contract) []string {

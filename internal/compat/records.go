@@ -173,6 +173,7 @@ func (w *walker) fields(at site) {
 	if sameShape(before, after) {
 		w.defaults(at, Change{}, before.Default.Value, after.Default.Value)
 	}
+	w.presence(at)
 	switch {
 	case before.Unique && !after.Unique:
 		w.report(at, Change{Rule: UniqueDropped}, " is no longer unique")
@@ -180,6 +181,18 @@ func (w *walker) fields(at site) {
 		w.report(at, Change{Rule: UniqueAdded}, " is now unique")
 	}
 	w.Meaning(at.path, before, after)
+}
+
+// presence compares whether a field must be there, where neither its
+// nullability nor a default tells that.
+func (w *walker) presence(at site) {
+	switch before, after := at.before, at.after; {
+	case !before.Nullable || !after.Nullable || before.Default.IsSet() || after.Default.IsSet():
+	case after.Optional && !before.Optional:
+		w.report(at, Change{Rule: MadeNullable, Directions: Directions{Forward: No}}, " can now be absent")
+	case before.Optional && !after.Optional:
+		w.report(at, Change{Rule: MadeRequired, Directions: Directions{Backward: No}}, " can no longer be absent")
+	}
 }
 
 func (w *walker) defaults(at site, change Change, before, after string) {

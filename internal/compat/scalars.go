@@ -11,7 +11,8 @@ import (
 // scalars compares two types that hold no others, or that are of unlike kinds.
 func (w *walker) scalars(at site, before, after *contract.Type) {
 	directions := Directions{w.Reads(after, before), w.Reads(before, after)}
-	change := Change{Old: before.String(), New: after.String(), Directions: directions}
+	change := placeOf(before, after)
+	change.Old, change.New, change.Directions = before.String(), after.String(), directions
 	retyped := func(rule *Rule) {
 		change.Rule = rule
 		w.report(at, change, " went from %s to %s", change.Old, change.New)
@@ -19,6 +20,8 @@ func (w *walker) scalars(at site, before, after *contract.Type) {
 	if w.rescaled(before, after, directions) {
 		change.Effect = Silent
 		retyped(ScaleChanged)
+		w.symbols(at, before, after)
+		w.limits(at, before, after)
 		return
 	}
 	if directions == (Directions{No, No}) {
@@ -49,6 +52,15 @@ func (w *walker) scalars(at site, before, after *contract.Type) {
 	w.limits(at, before, after)
 }
 
+// placeOf puts a change to a named type on its definition, so that it is
+// reported once and hits whoever reads any field of that type.
+func placeOf(before, after *contract.Type) Change {
+	if before.Name == "" || before.Name != after.Name {
+		return Change{}
+	}
+	return Change{Pos: after.Pos, Type: before}
+}
+
 func isDecimal(t *contract.Type) bool {
 	return t.Kind == contract.Decimal || strings.HasPrefix(t.Logical, "decimal")
 }
@@ -64,22 +76,34 @@ func (w *walker) rescaled(before, after *contract.Type, directions Directions) b
 // implied compares the unit and the zone that come with two types, and reports
 // whether either changed.
 func (w *walker) implied(at site, before, after *contract.Type) bool {
-	if before.Unit != "" && after.Unit != "" && before.Unit != after.Unit {
-		w.report(at, Change{Rule: UnitChanged, Old: before.Unit, New: after.Unit}, " went from %s to %s", before, after)
-		return true
-	}
-	if before.Timezone == "" || after.Timezone == "" || before.Timezone == after.Timezone {
+	old, now := cmp.Or(at.before, &contract.Field{}), cmp.Or(at.after, &contract.Field{})
+	if before.String() == after.String() {
+		// The type is the same, so these are declared on it. What its field declares, Meaning compares.
+		place := placeOf(before, after)
+		place.Path, place.Pos = at.path, cmp.Or(place.Pos, at.pos)
+		if place.Type == nil {
+			place.Field = at.before
+		}
+		if old.Unit == "" && now.Unit == "" {
+			w.declared(place, UnitChanged, "unit", before.Unit, after.Unit, sameUnit)
+		}
+		if old.Timezone == "" && now.Timezone == "" {
+			w.declared(place, TimezoneChanged, "time zone", statedZone(before), statedZone(after), sameZone)
+		}
 		return false
 	}
-	was, is := before.Timezone, after.Timezone
-	if at.before != nil {
-		// A zone that the field declares says more than its type's.
-		was, is = cmp.Or(at.before.Timezone, was), cmp.Or(at.after.Timezone, is)
-	}
-	if sameZone(was, is) {
+
+	change := placeOf(before, after)
+	// A zone that the field declares says more than its type's.
+	switch was, is := cmp.Or(old.Timezone, before.Timezone), cmp.Or(now.Timezone, after.Timezone); {
+	case before.Unit != "" && after.Unit != "" && !sameUnit(before.Unit, after.Unit):
+		change.Rule, change.Old, change.New = UnitChanged, before.Unit, after.Unit
+	case before.Timezone != "" && after.Timezone != "" && before.Timezone != after.Timezone && !sameZone(was, is):
+		change.Rule, change.Old, change.New = TimezoneChanged, was, is
+	default:
 		return false
 	}
-	w.report(at, Change{Rule: TimezoneChanged, Old: was, New: is}, " went from %s to %s", before, after)
+	w.report(at, change, " went from %s to %s", before, after)
 	return true
 }
 

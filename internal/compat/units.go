@@ -15,11 +15,13 @@ type unit struct {
 const (
 	currency     = "currency"
 	denomination = "denomination"
+	timeZone     = "time zone"
 )
 
 var (
 	minorUnits = unit{denomination, "cents"}
-	majorUnits = unit{denomination, "whole currency units"}
+	majorUnits = unit{denomination, "whole units"}
+	pounds     = unit{"mass", "pounds"}
 )
 
 // unitsByWord has every spelling of every unit. One that starts with ? is also
@@ -32,7 +34,7 @@ var unitsByWord = func() map[string]unit {
 			"seconds secs ?second ?sec ?s", "minutes mins ?minute ?min", "hours hrs ?hour ?hr ?h",
 			"days ?day ?d", "weeks ?week", "months ?month", "years ?year",
 		},
-		denomination: {"cents cent pence pennies ?minor"},
+		denomination: {"cents cent pence pennies ?minor", "whole-units ?major"},
 		currency: {
 			"dollars dollar usd $", "euros euro eur €", "GBP sterling £", "yen jpy ¥", "CHF francs", "INR rupees", "CNY yuan rmb",
 			"CAD", "AUD", "NZD", "SEK", "NOK", "DKK", "PLN", "BRL", "MXN", "SGD", "HKD", "ZAR", "KRW",
@@ -49,7 +51,7 @@ var unitsByWord = func() map[string]unit {
 		"angle":       {"degrees deg", "radians rad"},
 		"energy":      {"Wh", "kWh", "MWh", "joules", "kilojoules kj", "calories", "kilocalories kcal"},
 		"share":       {"percent percentage pct %", "fraction ratio proportion", "basis-points ?bps"},
-		"time zone":   {"UTC gmt", "local-time", "?EST", "PST", "CET", "CST"},
+		timeZone:      {"UTC gmt", "local-time", "?EST", "PST", "CET", "CST"},
 		"tax":         {"gross tax-included", "?net tax-excluded"},
 	} {
 		for _, spellings := range units {
@@ -73,36 +75,58 @@ func lookUpUnit(word string, expected bool) (unit, bool) {
 var (
 	// phrases turns the units that take several words into one.
 	phrases = strings.NewReplacer(
-		"minor units", "cents", "minor currency unit", "cents", "basis points", "basis-points", "per cent", "percent",
-		"local time", "local-time", "in local ", "in local-time ", "local currency", "currency", "pounds sterling", "sterling",
+		"minor units", "cents", "minor currency unit", "cents", "smallest currency unit", "cents",
+		"major units", "whole-units", "whole currency units", "whole-units", "basis points", "basis-points", "per cent", "percent",
+		"in local currency", "in currency", "local time", "local-time", "in local ", "in local-time ",
+		"pounds sterling", "sterling", "british pounds", "sterling", "canadian dollars", "cad", "australian dollars", "aud",
+		"new zealand dollars", "nzd", "singapore dollars", "sgd", "hong kong dollars", "hkd",
 		"degrees celsius", "celsius", "degrees fahrenheit", "fahrenheit",
+		"metres per second", "m/s", "meters per second", "m/s", "miles per hour", "mph",
+		"kilometres per hour", "km/h", "kilometers per hour", "km/h", "km per hour", "km/h",
 		"including tax", "tax-included", "including vat", "tax-included", "tax included", "tax-included", "vat included", "tax-included",
 		"excluding tax", "tax-excluded", "excluding vat", "tax-excluded", "tax excluded", "tax-excluded", "vat excluded", "tax-excluded",
 		"before tax", "tax-excluded", "instead of", "not", "rather than", "not", "used to be", "was",
 	)
-	proseWord = regexp.MustCompile(`[\pL°]+(?:[-/]\pL+)*|[$€£¥%(\[]`)
+	// proseWord takes the (s) of "item(s)" with its word, and a full stop so that it parts a number from the next sentence.
+	proseWord = regexp.MustCompile(`[\pL°]+(?:[-/]\pL+)*(?:\(s\))?|\d+(?:[.,]\d+)*|[$€£¥%(\[).,;]`)
 
 	introducers = []string{"in", "per", "unit", "units", "(", "["}
 	disclaimers = []string{"not", "was", "previously", "formerly"}
+	quantifiers = []string{"few", "several", "some", "one", "two", "three", "four", "five", "six", "seven", "ten", "twelve", "thirty"}
 )
 
-// unitsInText returns the units that a description names, leaving out those
-// that it names only to deny ("in dollars, not cents").
+// unitsInText returns the units that a description gives its values. It leaves
+// out those that it denies ("in dollars, not cents") and those of a quantity
+// that it only mentions ("kept for 30 days").
 func unitsInText(text string) []unit {
 	words := proseWord.FindAllString(phrases.Replace(strings.ToLower(text)), -1)
+	word := func(i int) string {
+		if i < 0 || i >= len(words) {
+			return ""
+		}
+		return words[i]
+	}
 	var units []unit
-	for i, word := range words {
-		expected := i > 0 && slices.Contains(introducers, words[i-1]) || i == 0 && word == "net"
-		denied := i > 0 && slices.Contains(disclaimers, words[i-1]) ||
-			i > 1 && words[i-1] == "in" && slices.Contains(disclaimers, words[i-2])
-		// "in US dollars" is not in microseconds.
-		country := word == "us" && i+1 < len(words)
-		if u, ok := lookUpUnit(word, expected && !country); ok && !denied {
+	for i, this := range words {
+		previous, next := word(i-1), word(i+1)
+		// "in US dollars" is not in microseconds, nor is "(min 1)" in minutes.
+		country := this == "us" && next != "" && !strings.ContainsAny(next, ").,;")
+		expected := slices.Contains(introducers, previous) && !country && !isNumeral(next) || i == 0 && this == "net"
+		u, ok := lookUpUnit(this, expected)
+		if !ok || slices.Contains(units, u) {
+			continue
+		}
+		denied := slices.Contains(disclaimers, previous) || previous == "in" && slices.Contains(disclaimers, word(i-2))
+		counted := isNumeral(previous) || slices.Contains(quantifiers, previous) || strings.ContainsAny(this, "$€£¥") && isNumeral(next)
+		// A time of day is no quantity: "at 00:00 UTC" does name the zone.
+		if !denied && (!counted || u.dimension == timeZone) {
 			units = append(units, u)
 		}
 	}
 	return withDenomination(units)
 }
+
+func isNumeral(word string) bool { return word != "" && '0' <= word[0] && word[0] <= '9' }
 
 // unitsInName returns the unit that a field's name ends with, as amount_cents does.
 func unitsInName(name string) []unit {
@@ -120,11 +144,14 @@ func unitsInName(name string) []unit {
 
 // withDenomination makes explicit that a bare currency means whole units of it.
 func withDenomination(units []unit) []unit {
-	if slices.ContainsFunc(units, func(u unit) bool { return u.dimension == currency }) && !slices.Contains(units, minorUnits) {
+	if slices.ContainsFunc(units, unit.isMoney) && !slices.Contains(units, minorUnits) {
 		return append(units, majorUnits)
 	}
 	return units
 }
+
+// isMoney takes in pounds, which beside pence are no weight.
+func (u unit) isMoney() bool { return u.dimension == currency || u == pounds }
 
 // unitsDiffer finds a dimension in which each side has a unit that the other
 // lacks. Naming one more, or one fewer, is only rewording.
@@ -141,8 +168,8 @@ func unitsDiffer(before, after []unit) (from, to string, differ bool) {
 
 // among names the unit as its text did: "dollars" for whole units of those.
 func (u unit) among(units []unit) string {
-	if u == majorUnits {
-		return units[slices.IndexFunc(units, func(u unit) bool { return u.dimension == currency })].name
+	if i := slices.IndexFunc(units, unit.isMoney); u == majorUnits && i >= 0 {
+		return units[i].name
 	}
 	return u.name
 }
@@ -152,7 +179,7 @@ func sameUnit(a, b string) bool {
 	mixedCase := func(s string) bool { return s != strings.ToLower(s) && s != strings.ToUpper(s) }
 	// In a symbol the case can be all the difference: mW and MW, Mb and MB.
 	if strings.EqualFold(a, b) && len(a) <= 3 && (mixedCase(a) || mixedCase(b)) {
-		return a == b
+		return strings.HasPrefix(a, "M") == strings.HasPrefix(b, "M") && strings.HasSuffix(a, "B") == strings.HasSuffix(b, "B")
 	}
 	x, known := lookUpUnit(phrases.Replace(strings.ToLower(a)), true)
 	y, _ := lookUpUnit(phrases.Replace(strings.ToLower(b)), true)

@@ -23,32 +23,53 @@ func (t Trail) Last() *Field { return t[len(t)-1] }
 // lists, maps and unions, so one path may name several fields. Aliases count,
 // and so does another letter case where nothing matches exactly.
 func (t *Type) Follow(path string) []Trail {
-	const enough = 64 // unions of recursive records could multiply without end
-	path = strings.NewReplacer("[]", "", "[*]", "").Replace(path)
+	return deadEnds{}.follow(t, listMarks.Replace(path))
+}
+
+var listMarks = strings.NewReplacer("[]", "", "[*]", "")
+
+// deadEnds are the paths that lead nowhere from a type. Unions of recursive
+// records would otherwise have each tried an exponential number of times.
+type deadEnds map[deadEnd]bool
+
+type deadEnd struct {
+	from *Type
+	path string
+}
+
+func (d deadEnds) follow(t *Type, path string) []Trail {
+	const enough = 64 // those unions can multiply the trails too
+	if d[deadEnd{t, path}] {
+		return nil
+	}
 	var trails []Trail
 	for _, record := range t.Records() {
-		found := record.follow(path)
+		found := d.followFields(record, path)
 		if variant, rest, ok := strings.Cut(path, "."); found == nil && ok && record.Name != "" && strings.EqualFold(ShortName(record.Name), variant) {
-			found = record.follow(rest)
+			found = d.followFields(record, rest)
 		}
 		if trails = append(trails, found...); len(trails) >= enough {
 			break
 		}
 	}
+	d[deadEnd{t, path}] = trails == nil
 	return trails
 }
 
-func (t *Type) follow(path string) []Trail {
+func (d deadEnds) followFields(record *Type, path string) []Trail {
 	// A name may itself hold a dot, so the whole path is tried first.
-	if field := t.fieldCalled(path); field != nil {
+	if field := record.fieldCalled(path); field != nil {
 		return []Trail{{field}}
 	}
 	name, rest, nested := strings.Cut(path, ".")
-	field := t.fieldCalled(name)
-	if !nested || field == nil {
+	if !nested {
 		return nil
 	}
-	trails := field.Type.Follow(rest)
+	field := record.fieldCalled(name)
+	if field == nil {
+		return nil
+	}
+	trails := d.follow(field.Type, rest)
 	for i, trail := range trails {
 		trails[i] = append(Trail{field}, trail...)
 	}

@@ -60,9 +60,19 @@ func (l Level) covers(other Level) bool {
 // Covers reports whether keeping p is sure to keep other, a promise about the
 // same thing.
 func (p Promise) Covers(other Promise) bool {
-	admitsMore := other.Allowed != nil && (p.Allowed == nil ||
-		slices.ContainsFunc(p.Allowed, func(value string) bool { return !slices.Contains(other.Allowed, value) }))
-	return p.Level.covers(other.Level) && !admitsMore && other.Range.Contains(p.Range) && p.Detail == other.Detail
+	return p.Level.covers(other.Level) && other.Range.Contains(p.Range) && p.Detail == other.Detail && other.allows(p.Allowed)
+}
+
+// allows reports whether p admits all of values, where nil is every value.
+func (p Promise) allows(values []string) bool {
+	if p.Allowed == nil || values == nil {
+		return p.Allowed == nil
+	}
+	allowed := make(map[string]bool, len(p.Allowed))
+	for _, value := range p.Allowed {
+		allowed[value] = true
+	}
+	return !slices.ContainsFunc(values, func(value string) bool { return !allowed[value] })
 }
 
 // Subject names what is promised: "freshness", "not_null on tip".

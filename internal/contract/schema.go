@@ -160,7 +160,7 @@ func (t *Type) String() string {
 		}
 		return strings.Join(names, " or ")
 	case t.Kind == Fixed:
-		return fmt.Sprintf("fixed(%d)", t.Size)
+		return strings.TrimSpace(fmt.Sprintf("fixed(%d) %s", t.Size, t.Logical))
 	case t.Name != "":
 		return t.Spelling + " " + ShortName(t.Name)
 	case t.Items != nil && t.Items.Items == nil && t.Items.Kind != Union:

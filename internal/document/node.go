@@ -17,6 +17,9 @@ const (
 	MaxDepth = 256
 	// MaxNodes counts a YAML alias as all that it stands for.
 	MaxNodes = 1_000_000
+	// maxText bounds the bytes that YAML's scalars expand to: a few aliases of
+	// one long string are few nodes.
+	maxText = 64 << 20
 )
 
 // Kind is what a node is.

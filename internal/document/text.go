@@ -9,14 +9,17 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
+var byteOrderMark = []byte("\uFEFF")
+
 // Decode returns a file as UTF-8 with LF line ends and no byte order mark. It
 // reads UTF-16 and, where the bytes are no Unicode, Windows-1252. A file that
 // needs nothing done is returned as it is.
 func Decode(data []byte) []byte {
+	data = bytes.TrimPrefix(data, byteOrderMark)
 	if from := encodingOf(data); from != nil {
 		data, _ = from.NewDecoder().Bytes(data) // these decoders replace what they can't read
+		data = bytes.TrimPrefix(data, byteOrderMark)
 	}
-	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
 	if bytes.IndexByte(data, '\r') >= 0 {
 		data = bytes.ReplaceAll(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	}

@@ -34,10 +34,13 @@ func (t *Tokens) Next() []byte {
 		case '"':
 			end = stringEnd(text, end)
 		default:
-			if length := commentLength(text[i:]); length > 0 {
+			length, closed := comment(text[i:])
+			if closed {
 				i += length - 1
 				continue
 			}
+			// A comment that is never closed is one token, or each /* in it would be searched anew.
+			end = max(end, i+length)
 			for end < len(text) && !endsWord[text[end]] {
 				end++
 			}
@@ -67,15 +70,15 @@ func stringEnd(text []byte, i int) int {
 	return len(text)
 }
 
-func commentLength(text []byte) int {
+// comment measures the comment that text starts with, if it does.
+func comment(text []byte) (length int, closed bool) {
 	switch {
 	case bytes.HasPrefix(text, []byte("//")):
 		line, _, _ := bytes.Cut(text, []byte("\n"))
-		return len(line)
+		return len(line), true
 	case bytes.HasPrefix(text, []byte("/*")):
-		if inside, _, closed := bytes.Cut(text[2:], []byte("*/")); closed {
-			return len(inside) + len("/**/")
-		}
+		inside, _, closed := bytes.Cut(text[2:], []byte("*/"))
+		return min(len(inside)+len("/**/"), len(text)), closed
 	}
-	return 0
+	return 0, false
 }

@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
-	"strconv"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -48,28 +45,9 @@ func ParseOneYAML(file string, text []byte) (*Node, *contract.Problem) {
 	return nil, contract.Problemf(documents[1].Pos, "a second YAML document starts here; join it to the first")
 }
 
-var (
-	yamlLine      = regexp.MustCompile(`^line (\d+): `)
-	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
-)
-
-// yamlProblem finds the line in the library's message, which is all it gives.
-func yamlProblem(file string, text []byte, err error) *contract.Problem {
-	cause, pos := strings.TrimPrefix(err.Error(), "yaml: "), contract.Pos{File: file, Line: 1}
-	if found := yamlLine.FindStringSubmatch(cause); found != nil {
-		pos.Line, _ = strconv.Atoi(found[1])
-		cause = cause[len(found[0]):]
-	} else if found := unknownAnchor.FindStringSubmatch(cause); found != nil {
-		before, _, _ := bytes.Cut(text, []byte("*"+found[1]))
-		pos.Line += bytes.Count(before, []byte("\n"))
-		return contract.Problemf(pos, "invalid YAML: *%s has no &%[1]s above it; define the anchor, or quote the value", found[1])
-	}
-	return contract.Problemf(pos, "invalid YAML: %s; check the indentation (spaces only), quotes and brackets from here on", cause)
-}
-
 type yamlExpansion struct {
-	file  string
-	nodes int
+	file        string
+	nodes, text int
 }
 
 func (e *yamlExpansion) node(raw *yaml.Node, depth int) (*Node, *contract.Problem) {
@@ -77,6 +55,9 @@ func (e *yamlExpansion) node(raw *yaml.Node, depth int) (*Node, *contract.Proble
 	e.nodes++
 	if problem := tooLarge(pos, depth, e.nodes); problem != nil {
 		return nil, problem
+	}
+	if e.text += len(raw.Value); e.text > maxText {
+		return nil, contract.Problemf(pos, "aliases expand to more than %d MiB of text; use fewer", maxText>>20)
 	}
 	switch raw.Kind {
 	case yaml.AliasNode:

@@ -40,14 +40,28 @@ func Cut(text string, limit int) string {
 }
 
 var (
-	// linkish finds what GitHub or Slack would turn into a mention, a link or
-	// an emoji. The gap goes after the first group.
-	linkish   = regexp.MustCompile(`(?i)(@)|(#)(\d)|(\bgh-)(\d)|(:)(//)|(\bwww)(\.)|(\bmailto)(:)|(:)([a-z_+-][\w+-]*:)`)
-	listStart = regexp.MustCompile(`^(\s*\d*)([-+=.)])(\s|$)`)
+	// linkish matches the start of what GitHub or Slack would turn into a
+	// mention, a link or an emoji. The gap goes after its first character.
+	linkish = regexp.MustCompile(`^(?:@|#\d|://|:\d*[a-zA-Z_+-][\w+-]*:)`)
+	// blockStart matches what would make a line a heading, a list or a rule.
+	blockStart = regexp.MustCompile(`^(\s*)(#|[-=][-=\s]*$)|^(\s*\d*)([-+.)](?:\s|$))`)
 )
 
+// unlink tries every mark on its own, since one match can hide the next: a:http://x.
 func unlink(text string) string {
-	return linkish.ReplaceAllString(text, "$1$2$4$6$8${10}${12}"+gap+"$3$5$7$9${11}${13}")
+	var out strings.Builder
+	after := func(i int, word string) bool { return i >= len(word) && strings.EqualFold(text[i-len(word):i], word) }
+	for i := range len(text) {
+		c := text[i]
+		if c == '.' && after(i, "www") || c == ':' && (after(i, "mailto") || after(i, "xmpp")) || '0' <= c && c <= '9' && after(i, "gh-") {
+			out.WriteString(gap)
+		}
+		out.WriteByte(c)
+		if (c == '@' || c == '#' || c == ':') && linkish.MatchString(text[i:]) {
+			out.WriteString(gap)
+		}
+	}
+	return out.String()
 }
 
 // Markdown escapes text for GitHub, in a paragraph, a list or a table's cell.
@@ -67,13 +81,13 @@ func Markdown(text string) string {
 			out.WriteString("&amp;")
 		case r == '_' && alphanumeric(i-1) && alphanumeric(i+1): // no emphasis starts inside a word
 			out.WriteRune(r)
-		case strings.ContainsRune("\\`*_[]|~$", r), r == '#' && i == 0:
+		case strings.ContainsRune("\\`*_[]|~$", r):
 			out.WriteString(`\` + string(r))
 		default:
 			out.WriteRune(r)
 		}
 	}
-	return listStart.ReplaceAllString(out.String(), `$1\$2$3`)
+	return blockStart.ReplaceAllString(out.String(), `$1$3\$2$4`)
 }
 
 // Code writes a name as Markdown code. One that could end the span, or a
@@ -87,10 +101,11 @@ func Code(text string) string {
 
 // Fence writes text as a Markdown code block, which nothing in it can close.
 func Fence(language, text string) string {
-	fence := "```"
-	for strings.Contains(text, fence) {
-		fence += "`"
+	longest := 2
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '`' }) {
+		longest = max(longest, len(run))
 	}
+	fence := strings.Repeat("`", longest+1)
 	return fence + language + "\n" + strings.TrimSuffix(text, "\n") + "\n" + fence + "\n"
 }
 

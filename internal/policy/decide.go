@@ -73,7 +73,7 @@ func Decide(cases []*Case, obstacles []Obstacle, facts Facts) Decision {
 		d.Rulings = append(d.Rulings, ruling)
 		d.Outcome = max(d.Outcome, ruling.Outcome)
 		d.Due = earliest(d.Due, ruling.due(facts))
-		if obstacle, ok := c.versionDown(facts); ok {
+		if obstacle, ok := ruling.versionDown(facts); ok {
 			d.Obstacles = append(d.Obstacles, obstacle)
 		}
 	}
@@ -97,8 +97,9 @@ func blocking(warnOnly bool, facts Facts) Outcome {
 
 func (c *Case) rule(facts Facts) Ruling {
 	ruling := Ruling{Case: c, Findings: make([]Finding, len(c.Changes))}
+	exemption := c.exemption(facts)
 	for i := range c.Changes {
-		ruling.Findings[i] = c.finding(&c.Changes[i], facts)
+		ruling.Findings[i] = c.finding(&c.Changes[i], exemption, facts)
 	}
 	gated := ruling.Gated()
 	if len(gated) == 0 {
@@ -145,22 +146,28 @@ func (r *Ruling) due(facts Facts) time.Time {
 
 // versionDown finds a version that goes down, or goes altogether: either would
 // let a later change round the version gate.
-func (c *Case) versionDown(facts Facts) (Obstacle, bool) {
-	if c.Before == nil || c.After == nil || !c.Before.Version.IsSet() || c.exemption(facts) != "" {
+func (r *Ruling) versionDown(facts Facts) (Obstacle, bool) {
+	if r.Before == nil || r.After == nil || !r.Before.Version.IsSet() || r.exemption(facts) != "" || r.onlyReverts() {
 		return Obstacle{}, false
 	}
-	was, is := c.Before.Version, c.After.Version
+	was, is := r.Before.Version, r.After.Version
 	var problem *contract.Problem
 	switch {
 	case !is.IsSet():
-		problem = contract.Problemf(c.After.Pos, "%s no longer states its version; keep it at %s or above", c.After.Name, was.Value)
+		problem = contract.Problemf(r.After.Pos, "%s no longer states its version; keep it at %s or above", r.After.Name, was.Value)
 	case is.Value.Less(was.Value):
-		problem = contract.Problemf(is.Pos, "the version of %s goes down from %s to %s; keep it at %[2]s or above", c.After.Name, was.Value, is.Value)
+		problem = contract.Problemf(is.Pos, "the version of %s goes down from %s to %s; keep it at %[2]s or above", r.After.Name, was.Value, is.Value)
 	default:
 		return Obstacle{}, false
 	}
 	return Obstacle{
-		Problem: *problem, Title: "The version of " + c.After.Name + " goes down", WarnOnly: c.Settings.WarnOnly.Value,
-		ID: identify("version", c.Before.Name, was.Value.String(), cmp.Or(is.Value.String(), "none")),
+		Problem: *problem, Title: "The version of " + r.After.Name + " goes down", WarnOnly: r.Settings.WarnOnly.Value,
+		ID: identify("version", r.Before.Name, was.Value.String(), cmp.Or(is.Value.String(), "none")),
 	}, true
+}
+
+// onlyReverts reports whether there are breaking findings, and all are waived.
+func (r *Ruling) onlyReverts() bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Waiver != "" }) &&
+		!slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.NeedsGates() })
 }

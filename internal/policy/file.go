@@ -124,9 +124,13 @@ func (r *settingsReader) globs(parent *document.Node, key string) contract.State
 		var patterns globs
 		for _, item := range document.OneOrMore(n) {
 			pattern := strings.ReplaceAll(r.Text(item, "each of "+what), `\`, "/")
-			pattern = strings.Trim(strings.TrimPrefix(pattern, "./"), "/")
-			if !doublestar.ValidatePattern(pattern) {
+			switch pattern = strings.Trim(strings.TrimPrefix(pattern, "./"), "/"); {
+			case !doublestar.ValidatePattern(pattern):
 				r.Failf(item.Pos, "%s: %q is not a pattern; close its brackets", what, pattern)
+			case pattern == "" || pattern == ".":
+				r.Failf(item.Pos, `%s: %q matches nothing; write "**" for everything`, what, item.Text)
+			case strings.HasPrefix(pattern, "!"):
+				r.Failf(item.Pos, "%s: a pattern can't be negated with !; list what should match", what)
 			}
 			patterns = append(patterns, pattern)
 		}

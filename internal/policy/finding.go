@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -46,11 +47,8 @@ func identify(parts ...string) string {
 	return hex.EncodeToString(sum[:10])
 }
 
-func (c *Case) finding(change *compat.Change, facts Facts) Finding {
-	subject := c.Before
-	if subject == nil {
-		subject = c.After
-	}
+func (c *Case) finding(change *compat.Change, exemption string, facts Facts) Finding {
+	subject := cmp.Or(c.Before, c.After)
 	finding := Finding{
 		Change: change,
 		ID: identify(strings.ToLower(subject.Name), subject.FullName, fmt.Sprint(subject.PathGeneration()),
@@ -61,7 +59,7 @@ func (c *Case) finding(change *compat.Change, facts Facts) Finding {
 		finding.Escalation = c.escalation(&finding)
 	}
 	if finding.Severity() == compat.Breaking {
-		finding.Waiver = c.waiver(&finding, facts)
+		finding.Waiver = cmp.Or(exemption, c.waiver(&finding, facts))
 	}
 	if finding.NeedsGates() {
 		finding.Wait = c.wait(&finding, facts)
@@ -106,10 +104,8 @@ func (c *Case) exemption(facts Facts) string {
 	return ""
 }
 
+// waiver says why one finding doesn't block, if it only takes back an addition.
 func (c *Case) waiver(f *Finding, facts Facts) string {
-	if exemption := c.exemption(facts); exemption != "" {
-		return exemption
-	}
 	removal := f.Rule == compat.FieldRemoved || f.Rule == compat.ContractRemoved
 	if added := c.Past.Added[f.Path]; removal && c.recent(added, facts) && !c.claimed(f.Change) {
 		return "it reverts what was added on " + Date(added)

@@ -83,7 +83,7 @@ func Compare(in Input) (*Comparison, error) {
 	if unjudgeable != nil && len(c.Cases) > 0 {
 		c.Obstacles = append(c.Obstacles, policy.Unreadable(*unjudgeable, policy.Effective{}))
 	}
-	for _, step := range []func() error{c.consultHistory, c.findReaders, c.findPlans} {
+	for _, step := range []func() error{c.checkConsumersFile, c.consultHistory, c.findReaders, c.findPlans} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -98,6 +98,8 @@ type comparer struct {
 	before, after *format.Snapshot
 	// mode overrides the contracts' own, where it is set.
 	mode *contract.Mode
+	// lone says that two files are compared, whose neighbours only lend them types.
+	lone bool
 
 	// judging are the settings in force. The change takes a contract's from
 	// baseline to next.

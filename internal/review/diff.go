@@ -35,6 +35,7 @@ func Diff(before, after Side, mode *contract.Mode) (*Review, error) {
 		oldPaths = format.Affected(c.before, c.after, c.changed)
 		newPaths = oldPaths
 	} else {
+		c.lone = true
 		oldPaths, newPaths = c.before.Described(before.File), c.after.Described(after.File)
 		c.changed = slices.Sorted(slices.Values(slices.Concat(c.changed, oldPaths, newPaths)))
 	}
@@ -44,7 +45,7 @@ func Diff(before, after Side, mode *contract.Mode) (*Review, error) {
 	if err := errors.Join(errBefore, errAfter); err != nil {
 		return nil, err
 	}
-	if before.File != "" && len(olds.Contracts)+len(news.Contracts) == 0 {
+	if c.lone && len(olds.Contracts)+len(news.Contracts) == 0 {
 		return nil, fmt.Errorf("%s:1: this is not a contract in any format that contractbot reads", after.Locate(after.File))
 	}
 	if c.report(olds, news); len(c.Obstacles) > 0 {
@@ -57,7 +58,7 @@ func Diff(before, after Side, mode *contract.Mode) (*Review, error) {
 	c.warnOfMended(olds, news)
 
 	pairs := c.pairs(olds, news)
-	if before.File != "" && len(olds.Contracts) == 1 && len(news.Contracts) == 1 {
+	if c.lone && len(olds.Contracts) == 1 && len(news.Contracts) == 1 {
 		pairs = []compat.Pair{{Before: olds.Contracts[0], After: news.Contracts[0]}}
 	}
 	if err := c.compare(pairs); err != nil {

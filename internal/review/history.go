@@ -62,7 +62,9 @@ type timeline struct {
 	name     string
 	index    *format.Index
 	versions []past
-	err      error
+	// additions has the paths that each version added, once they are asked for.
+	additions map[int]map[string]bool
+	err       error
 }
 
 // at returns the version that is i before the base's, if there is one.
@@ -84,16 +86,20 @@ func (t *timeline) at(i int) (past, bool) {
 
 func (c *comparer) consultHistory() error {
 	for _, k := range c.Cases {
-		if k.Before == nil {
+		// Where only the settings changed, nothing is removed, reverted or newly unreadable.
+		if k.Before == nil || k.After != nil && !c.edited(compat.Pair{Before: k.Before, After: k.After}) {
 			continue
 		}
 		next, stop := iter.Pull2(c.History.Versions(k.Before))
-		t := &timeline{next: next, name: k.Before.Name, index: c.Index}
+		t := &timeline{next: next, name: k.Before.Name, index: c.Index, additions: map[int]map[string]bool{}}
 		if k.After != nil && k.Mode.Promises(contract.Transitive) && slices.ContainsFunc(k.After.Sources, c.isChanged) {
 			t.checkEarlier(k)
 		}
 		if k.Class() >= compat.Risky || versionDropped(k) {
 			k.Past = t.past(k)
+			if c.loosensFromOutside(k) {
+				k.Past.Undone = time.Time{}
+			}
 		}
 		if stop(); t.err != nil {
 			return fmt.Errorf("reading the history of %s: %w", k.Before.Name, t.err)
@@ -102,12 +108,21 @@ func (c *comparer) consultHistory() error {
 	return nil
 }
 
+// loosensFromOutside reports whether the settings file or a move lets more
+// through. A contract's history says nothing of those, so they are no revert.
+func (c *comparer) loosensFromOutside(k *policy.Case) bool {
+	return k.After != nil && (c.settingsChanged || k.Before.Pos.File != k.After.Pos.File) &&
+		slices.ContainsFunc(k.Changes, func(change compat.Change) bool { return change.Rule == compat.SettingLoosened })
+}
+
 func versionDropped(k *policy.Case) bool {
 	return k.After != nil && k.Before.Version.IsSet() && (!k.After.Version.IsSet() || k.After.Version.Value.Less(k.Before.Version.Value))
 }
 
 // checkEarlier holds the new version to every earlier one.
 func (t *timeline) checkEarlier(k *policy.Case) {
+	// This has the changes of disabled rules too, which must not come back under another.
+	step := compat.Verdict{Before: k.Before, After: k.After, Mode: k.Mode, Changes: compat.Compare(k.Before, k.After, formats.Known)}
 	for i := 0; ; i++ {
 		earlier, ok := t.at(i)
 		if !ok {
@@ -120,7 +135,9 @@ func (t *timeline) checkEarlier(k *policy.Case) {
 		if stated := earlier.Contract.Version; stated.IsSet() {
 			label = "version " + stated.Value.String()
 		}
-		k.Changes = append(k.Changes, classified(compat.AgainstEarlier(earlier.Contract, label, &k.Verdict, formats.Known), k)...)
+		found := compat.AgainstEarlier(earlier.Contract, label, &step, formats.Known)
+		step.Changes = append(step.Changes, found...)
+		k.Changes = append(k.Changes, classified(found, k)...)
 	}
 }
 
@@ -136,7 +153,7 @@ func (t *timeline) past(k *policy.Case) policy.Past {
 	if !ok || current.Found || current.Contract == nil || !alike(current.Contract, k.Before) {
 		return result
 	}
-	if previous, ok := t.at(1); ok && k.After != nil && previous.Contract != nil && alike(previous.Contract, k.After) {
+	if previous, ok := t.at(1); ok && k.After != nil && previous.Contract != nil && restores(previous.Contract, k) {
 		result.Undone = current.Merged
 	}
 	for _, change := range k.Changes {
@@ -145,6 +162,13 @@ func (t *timeline) past(k *policy.Case) policy.Past {
 		}
 	}
 	return result
+}
+
+// restores reports whether a case takes its contract back to the previous
+// version. After a mere rewording, only that version's own number does.
+func restores(previous *contract.Contract, k *policy.Case) bool {
+	sameNumber := previous.Version.Value.String() == k.After.Version.Value.String()
+	return alike(previous, k.After) && (sameNumber || !alike(k.Before, k.After))
 }
 
 // alike reports whether two versions differ in wording at most.
@@ -169,7 +193,7 @@ func (t *timeline) mark(path string) policy.Mark {
 // was before horizon. A field that only changed its name was there before.
 func (t *timeline) added(path string, horizon time.Time) time.Time {
 	for i := 0; ; i++ {
-		p, _ := t.at(i)
+		p, _ := t.at(i) // the caller has read the first, and each round reads the next
 		if p.Found || p.Merged.Before(horizon) {
 			return time.Time{}
 		}
@@ -179,19 +203,29 @@ func (t *timeline) added(path string, horizon time.Time) time.Time {
 			return p.Merged
 		case older.Contract == nil:
 			return time.Time{}
-		case path == "" || older.Schema.Follow(path) != nil:
-			continue
-		case adds(older.Contract, p.Contract, path):
+		case t.adds(i, path):
 			return p.Merged
-		default:
+		case path != "" && older.Schema.Follow(path) == nil:
 			return time.Time{}
 		}
 	}
 }
 
-// adds reports whether the step between two versions adds a path, or a field that holds it.
-func adds(before, after *contract.Contract, path string) bool {
-	return slices.ContainsFunc(compat.Compare(before, after, formats.Known), func(c compat.Change) bool {
-		return (c.Rule == compat.FieldAdded || c.Rule == compat.RequiredFieldAdded) && strings.HasPrefix(path+".", c.Path+".")
-	})
+// adds reports whether version i added a path, or a field that holds it. It and
+// the version before must have been read.
+func (t *timeline) adds(i int, path string) bool {
+	if t.additions[i] == nil {
+		t.additions[i] = map[string]bool{}
+		for _, change := range compat.Compare(t.versions[i+1].Contract, t.versions[i].Contract, formats.Known) {
+			if change.Rule == compat.FieldAdded || change.Rule == compat.RequiredFieldAdded {
+				t.additions[i][change.Path] = true
+			}
+		}
+	}
+	for end := len(path); end > 0; end = strings.LastIndexByte(path[:end], '.') {
+		if t.additions[i][path[:end]] {
+			return true
+		}
+	}
+	return false
 }

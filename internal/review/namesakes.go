@@ -16,13 +16,16 @@ type namesakes map[string][]*contract.Contract
 
 // namesakes loads the contracts that share a name with one that is added or removed.
 func (c *comparer) namesakes(pairs []compat.Pair) (namesakes, error) {
-	var lone []*contract.Contract
+	if c.lone {
+		return namesakes{}, nil
+	}
+	var unpaired []*contract.Contract
 	for _, pair := range pairs {
 		if pair.Before == nil || pair.After == nil {
-			lone = append(lone, cmp.Or(pair.Before, pair.After))
+			unpaired = append(unpaired, cmp.Or(pair.Before, pair.After))
 		}
 	}
-	loaded, err := c.after.Load(c.after.Namesakes(lone))
+	loaded, err := c.after.Load(c.after.Namesakes(unpaired))
 	found := namesakes{}
 	for _, other := range loaded.Contracts {
 		if !c.next.For(other).Copy.Value {

@@ -3,6 +3,7 @@ package review
 import (
 	"slices"
 
+	"github.com/contractbot/contractbot/internal/consumers"
 	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/format"
 	"github.com/contractbot/contractbot/internal/policy"
@@ -26,9 +27,11 @@ func (c *comparer) report(olds, news format.Loaded) {
 			oldContent[id] = oldContent[id] || wasBroken[path]
 		}
 	}
+	// drafts is true for the files that hold nothing but drafts.
 	drafts, standing := map[string]bool{}, map[string]bool{}
 	for _, old := range olds.Contracts {
-		drafts[old.Pos.File] = old.Status.Value == contract.Draft
+		soFar, seen := drafts[old.Pos.File]
+		drafts[old.Pos.File] = old.Status.Value == contract.Draft && (soFar || !seen)
 		for _, problem := range slices.Concat(old.Warnings, old.Defects) {
 			standing[problem.Message] = true
 		}
@@ -68,5 +71,37 @@ func (c *comparer) report(olds, news format.Loaded) {
 		for _, warning := range current.Warnings {
 			add(current.Pos.File, warning, false, standing[warning.Message])
 		}
+	}
+}
+
+// checkConsumersFile blocks a change that breaks the consumers file, which would
+// un-register everyone in it with no word to them.
+func (c *comparer) checkConsumersFile() error {
+	edited := slices.ContainsFunc(consumers.Paths, c.isChanged)
+	if !edited && len(c.Cases) == 0 {
+		return nil
+	}
+	file, problem, err := ReadConsumers(c.After)
+	if err != nil {
+		return err
+	}
+	if problem == nil {
+		if edited {
+			c.warn(file.Warnings)
+		}
+		return nil
+	}
+	_, earlier, err := ReadConsumers(c.Before)
+	if earlier == nil {
+		c.Obstacles = append(c.Obstacles, policy.Unreadable(*problem, c.judging.Top()))
+	} else {
+		c.Warnings = append(c.Warnings, Warning{*problem, true})
+	}
+	return err
+}
+
+func (c *comparer) warn(problems []contract.Problem) {
+	for _, problem := range problems {
+		c.Warnings = append(c.Warnings, Warning{Problem: problem})
 	}
 }

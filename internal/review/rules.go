@@ -74,9 +74,7 @@ func (c *comparer) readSettings() error {
 		return nil
 	}
 	if edited.File != nil {
-		for _, warning := range edited.File.Warnings {
-			c.Warnings = append(c.Warnings, Warning{Problem: warning})
-		}
+		c.warn(edited.File.Warnings)
 	}
 	if !c.IntoDefault {
 		return nil

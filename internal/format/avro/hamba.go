@@ -41,12 +41,13 @@ func confirm(d *compat.Diff) {
 	check(walked.Forward, before, after, compat.Directions{Forward: compat.No})
 }
 
-// What hamba/avro can be given: its time grows steeply with depth, and it
-// allocates a fixed type's size for a default.
+// What hamba/avro can be given: its time grows steeply with depth and as the
+// square of the fields and symbols, and it allocates a fixed type's size for a default.
 const (
-	hambaMaxDepth  = 64
-	hambaMaxFixed  = 1 << 16
-	hambaMaxValues = 10_000
+	hambaMaxDepth   = 64
+	hambaMaxMembers = 5000
+	hambaMaxFixed   = 1 << 16
+	hambaMaxValues  = 10_000
 )
 
 var errBeyondHamba = errors.New("the schema is beyond hamba/avro")
@@ -55,7 +56,9 @@ var errBeyondHamba = errors.New("the schema is beyond hamba/avro")
 // does, in the part of Avro that the library reads rightly: ASCII names, and a
 // simple default in place of each real one.
 func toHamba(t, other *contract.Type) (hamba.Schema, error) {
-	w := rewriter{done: map[*contract.Type]bool{}, other: other}
+	_, own := recordsOf(t)
+	others, members := recordsOf(other)
+	w := rewriter{done: map[*contract.Type]bool{}, others: others, beyond: max(own, members) > hambaMaxMembers}
 	text := w.schema(t, 0)
 	if w.beyond {
 		return nil, errBeyondHamba
@@ -63,8 +66,29 @@ func toHamba(t, other *contract.Type) (hamba.Schema, error) {
 	return hamba.ParseWithCache(text, "", &hamba.SchemaCache{})
 }
 
+// recordsOf lists a schema's records, and counts its fields and symbols.
+func recordsOf(root *contract.Type) (records []*contract.Type, members int) {
+	queue, seen := []*contract.Type{root}, map[*contract.Type]bool{nil: true}
+	for i := 0; i < len(queue); i++ {
+		t := queue[i]
+		if seen[t] {
+			continue
+		}
+		seen[t], members = true, members+len(t.Fields)+len(t.Symbols)
+		queue = append(append(queue, t.Items), t.Branches...)
+		for _, field := range t.Fields {
+			queue = append(queue, field.Type)
+		}
+		if t.Kind == contract.Record {
+			records = append(records, t)
+		}
+	}
+	return records, members
+}
+
 type rewriter struct {
-	other *contract.Type
+	// others are the records of the schema that this one is resolved against.
+	others []*contract.Type
 	// done has the named types that are begun, and is true for those that are ended.
 	done   map[*contract.Type]bool
 	values int
@@ -115,7 +139,7 @@ func (w *rewriter) field(field *contract.Field, depth int) string {
 		text += `,"default":` + w.simplestValue(field.Type)
 	}
 	if len(field.Aliases) > 0 {
-		w.beyond = w.beyond || ambiguous(field, w.other)
+		w.beyond = w.beyond || ambiguous(field, w.others)
 		text += `,"aliases":` + list(field.Aliases, quote)
 	}
 	return text + "}"
@@ -123,20 +147,12 @@ func (w *rewriter) field(field *contract.Field, depth int) string {
 
 // ambiguous reports whether a record of the other schema has two fields that
 // this one answers to. The library takes whichever comes first, not the namesake.
-func ambiguous(field *contract.Field, other *contract.Type) bool {
+func ambiguous(field *contract.Field, records []*contract.Type) bool {
 	answers := func(f *contract.Field) bool { return f.Name == field.Name || slices.Contains(field.Aliases, f.Name) }
-	twice := func(t *contract.Type) bool {
-		return slices.ContainsFunc(t.Records(), func(record *contract.Type) bool {
-			first := slices.IndexFunc(record.Fields, answers)
-			return first >= 0 && slices.ContainsFunc(record.Fields[first+1:], answers)
-		})
-	}
-	found := twice(other)
-	other.Walk(func(_ string, f *contract.Field) bool {
-		found = found || twice(f.Type)
-		return !found
+	return slices.ContainsFunc(records, func(record *contract.Type) bool {
+		first := slices.IndexFunc(record.Fields, answers)
+		return first >= 0 && slices.ContainsFunc(record.Fields[first+1:], answers)
 	})
-	return found
 }
 
 func (w *rewriter) simplestValue(t *contract.Type) string {

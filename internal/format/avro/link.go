@@ -77,6 +77,9 @@ func (l *linker) link(f *file) {
 	}
 	f.linked = true
 	for _, ref := range f.references {
+		if f.Problem != nil {
+			return // only the first is told, and each hint reads every name
+		}
 		switch t, from := l.lookUp(f, ref); {
 		case from != nil:
 			if t != nil {

@@ -76,6 +76,9 @@ func (s *skimmer) skim(text []byte) {
 	s.uses = s.uses[:0]
 	tokens := document.NewTokens(text)
 	for at, token := 0, tokens.Next(); token != nil && at >= 0; token = tokens.Next() {
+		if len(s.containers)+len(s.uses) > document.MaxNodes {
+			return // Load refuses such a file
+		}
 		c := &s.containers[at]
 		switch token[0] {
 		case '{', '[':

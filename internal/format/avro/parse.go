@@ -10,8 +10,12 @@ import (
 	"github.com/contractbot/contractbot/internal/format/metadata"
 )
 
-// maxBranches bounds a union, whose branches are compared each with each.
-const maxBranches = 2000
+const (
+	// maxBranches bounds a union, whose branches are compared each with each.
+	maxBranches = 2000
+	// maxNamespace bounds what is repeated in the name of every type.
+	maxNamespace = 500
+)
 
 var primitives = map[string]contract.Type{
 	"null":    {Kind: contract.Null},
@@ -169,6 +173,9 @@ func (f *file) define(t *contract.Type, n *document.Node, enclosing string) stri
 	}
 	f.defined[t.Name] = t
 	namespace := namespaceOf(t.Name)
+	if len(namespace) > maxNamespace {
+		f.Failf(t.Pos, "the namespace of %s is over %d bytes long; shorten it", contract.ShortName(t.Name), maxNamespace)
+	}
 	for _, alias := range f.Texts(n.Get("aliases"), "aliases") {
 		t.Aliases = append(t.Aliases, qualify(alias, namespace))
 	}
@@ -179,7 +186,8 @@ func qualify(name, namespace string) string {
 	if namespace == "" || strings.Contains(name, ".") {
 		return strings.TrimPrefix(name, ".")
 	}
-	return namespace + "." + name
+	// One that is too long stays so, for define to refuse.
+	return namespace[:min(len(namespace), maxNamespace+1)] + "." + name
 }
 
 func namespaceOf(fullName string) string {

@@ -136,25 +136,6 @@ func quality(r *document.Reader, n *document.Node) []contract.Promise {
 	return promises
 }
 
-// CheckReferences warns of quality rules and semantics that name a field which
-// the schema doesn't have.
-func CheckReferences(r *document.Reader, c *contract.Contract) {
-	check := func(what, path string, pos contract.Pos) {
-		if path != "" && c.Schema.Follow(path) == nil {
-			r.Warnf(pos, "%s names the field %q, which the schema doesn't have%s", what, path, nearest.Hint(path, c.Schema.Paths()))
-		}
-	}
-	for _, rule := range c.Quality {
-		check("the rule "+rule.Name, rule.Field, rule.Pos)
-	}
-	for _, column := range c.Key.Value {
-		check("the key", column, c.Key.Pos)
-	}
-	check("valid_from", c.ValidFrom.Value, c.ValidFrom.Pos)
-	check("valid_to", c.ValidTo.Value, c.ValidTo.Pos)
-	check("logical_delete", c.LogicalDelete.Value, c.LogicalDelete.Pos)
-}
-
 // requirements reads what a consumer can't do without: SLA clauses, and quality
 // rules as the fields that they must hold for.
 func requirements(r *document.Reader, n *document.Node) []contract.Promise {

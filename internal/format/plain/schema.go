@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/document"
@@ -169,23 +170,30 @@ func (r *schemaReader) limits(n *document.Node, t *contract.Type) {
 			t.Spelling = fmt.Sprintf("decimal(%d,%d)", t.Precision, t.Scale)
 		}
 	}
-	bound := func(into *contract.Bound, key string, exclusive bool) {
+	// Where two keys limit one end, the tighter holds.
+	bound := func(within *contract.Range, key string, upper, exclusive bool) {
 		switch value := n.Get(key); {
 		case value.Blank():
 		case t.Kind == contract.Date || t.Kind == contract.Time || t.Kind == contract.Timestamp:
 			t.Constraints = append(t.Constraints, contract.Constraint{Kind: key, Text: r.Text(value, key), Pos: value.Pos})
 		default:
-			*into = contract.Bound{Value: r.Number(value, key), Exclusive: exclusive}
+			limited, end := *within, contract.Bound{Value: r.Number(value, key), Exclusive: exclusive}
+			if upper {
+				limited.Max = end
+			} else {
+				limited.Min = end
+			}
+			if within.Contains(limited) {
+				*within = limited
+			}
 		}
 	}
-	bound(&t.Range.Min, "minimum", false)
-	bound(&t.Range.Max, "maximum", false)
-	bound(&t.Range.Min, "exclusive_minimum", true)
-	bound(&t.Range.Max, "exclusive_maximum", true)
-	bound(&t.Length.Min, "min_length", false)
-	bound(&t.Length.Max, "max_length", false)
-	bound(&t.Length.Min, "min_items", false)
-	bound(&t.Length.Max, "max_items", false)
+	for _, key := range []string{"minimum", "maximum", "exclusive_minimum", "exclusive_maximum"} {
+		bound(&t.Range, key, strings.Contains(key, "max"), strings.HasPrefix(key, "exclusive"))
+	}
+	for _, key := range []string{"min_length", "max_length", "min_items", "max_items"} {
+		bound(&t.Length, key, strings.Contains(key, "max"), false)
+	}
 	for _, kind := range []string{"pattern", "format"} {
 		if value := n.Get(kind); !value.Blank() {
 			t.Constraints = append(t.Constraints, contract.Constraint{Kind: kind, Text: r.Text(value, kind), Pos: value.Pos})
