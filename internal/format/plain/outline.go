@@ -2,6 +2,7 @@ package plain
 
 import (
 	"bytes"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -18,7 +19,7 @@ func (Format) Outline(path string, text []byte) format.Outline {
 	if !bytes.Contains(text, []byte("contract")) {
 		return format.Outline{}
 	}
-	keys := topLevelKeys(path, text)
+	keys := slices.Collect(maps.Keys(document.TopLevel(text)))
 	ours := func(key string) bool {
 		_, misspelt := nearest.Word(key, []string{"schema"})
 		return misspelt || slices.Contains(metadata.Sections, key)
@@ -44,39 +45,6 @@ var (
 	fileKey = regexp.MustCompile(`file["']?\s*:`)
 	nameKey = regexp.MustCompile(`\bname["']?\s*:\s*["']?([^"',}#\n]+)`)
 )
-
-// topLevelKeys finds the keys of a file without parsing it, so that a contract
-// is still known for one when it is broken.
-func topLevelKeys(path string, text []byte) []string {
-	var keys []string
-	margin := len(text)
-	for line := range bytes.Lines(text) {
-		content := bytes.TrimLeft(line, " ")
-		indent := len(line) - len(content)
-		if indent > margin || len(bytes.TrimSpace(content)) == 0 || bytes.ContainsAny(content[:1], "#%") {
-			continue
-		}
-		if keys == nil && content[0] == '{' {
-			return flowKeys(path, text)
-		}
-		if key, _, ok := bytes.Cut(content, []byte(":")); ok {
-			margin = indent
-			keys = append(keys, strings.Trim(string(key), `"' `))
-		}
-	}
-	return keys
-}
-
-func flowKeys(path string, text []byte) []string {
-	var keys []string
-	roots, _ := document.ParseYAML(path, text) // a template may start with a brace too
-	for _, root := range roots {
-		for _, entry := range root.Entries {
-			keys = append(keys, entry.Key)
-		}
-	}
-	return keys
-}
 
 // names returns the first few names after the contract key. One of them is the
 // contract's, unless its block is of a most unusual length.

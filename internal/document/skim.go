@@ -1,0 +1,72 @@
+package document
+
+import (
+	"bytes"
+	"strings"
+)
+
+// TopLevel finds the top-level keys of YAML text without parsing it, so that a
+// contract is still known for one when it is broken. Each comes with the scalar
+// on its line, if it has one. Of a key that several documents have, the first counts.
+func TopLevel(text []byte) map[string]string {
+	keys := map[string]string{}
+	margin := len(text)
+	for line := range bytes.Lines(text) {
+		content := bytes.TrimLeft(line, " ")
+		indent := len(line) - len(content)
+		if indent > margin || len(bytes.TrimSpace(content)) == 0 || bytes.ContainsAny(content[:1], "#%") {
+			continue
+		}
+		if len(keys) == 0 && content[0] == '{' {
+			return flowTopLevel(text)
+		}
+		if key, value, ok := bytes.Cut(content, []byte(":")); ok {
+			margin = indent
+			value, _, _ = bytes.Cut(value, []byte(" #"))
+			if name := unquoted(key); keys[name] == "" {
+				keys[name] = unquoted(value)
+			}
+		}
+	}
+	return keys
+}
+
+func unquoted(text []byte) string { return strings.Trim(string(text), "\"' \t\n") }
+
+func flowTopLevel(text []byte) map[string]string {
+	keys := map[string]string{}
+	roots, _ := ParseYAML("", text) // a template may start with a brace too
+	for _, root := range roots {
+		for _, entry := range root.Entries {
+			if keys[entry.Key] == "" {
+				keys[entry.Key] = entry.Value.Text
+			}
+		}
+	}
+	return keys
+}
+
+// Scalar returns a scalar as it was written, and nothing for any other value.
+// It is for keys that belong to other tools, whose mistakes are not ours to report.
+func (n *Node) Scalar() string {
+	if n.Blank() {
+		return ""
+	}
+	return strings.TrimSpace(n.Text)
+}
+
+// Fields returns a mapping's entries, and none for any other value.
+func (n *Node) Fields() []Entry {
+	if n == nil {
+		return nil
+	}
+	return n.Entries
+}
+
+// Prose spells any value on one line, whatever its quoting and white space.
+func (n *Node) Prose() string {
+	if n.Is(List) || n.Is(Map) || n.Is(Number) || n.Is(Bool) {
+		return strings.ReplaceAll(n.Canonical(), `"`, "")
+	}
+	return strings.Join(strings.Fields(n.Scalar()), " ")
+}
