@@ -1,0 +1,253 @@
+package odcs
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/format/tabular"
+)
+
+// comparison is two versions of one table.
+type comparison struct {
+	*compat.Diff
+	was, is *table
+	// told has, for each path, the worst that has been said of its type.
+	told map[string]compat.Class
+}
+
+// Compare implements format.Format.
+func (Format) Compare(d *compat.Diff) {
+	c := &comparison{Diff: d, was: d.Before.Native.(*table), is: d.After.Native.(*table), told: map[string]compat.Class{}}
+	// A table that listed no properties made no promise about them.
+	if len(d.Before.Schema.Fields) == 0 && len(d.After.Schema.Fields) > 0 {
+		d.Say(compat.Change{Rule: compat.MeaningDeclared, New: "properties", Pos: d.After.Pos}, " now lists its properties")
+	} else {
+		c.properties()
+	}
+	c.storage()
+	c.annotations()
+}
+
+func (c *comparison) properties() {
+	c.Walk(tabular.Resolution)
+	successors := c.Successors()
+	c.Revise(func(change *compat.Change) bool { return c.revise(change, successors[change.Field]) })
+	c.Before.Schema.Walk(func(path string, before *contract.Field) bool {
+		if after := successors[before]; after != nil {
+			at := compat.Change{Path: path, Pos: after.Pos, Field: before}
+			c.physicalNames(at, before, after)
+			c.zones(at, before, after)
+			c.declarations(at, before.Type, after.Type)
+		}
+		return true
+	})
+}
+
+var (
+	retypings = []*compat.Rule{compat.TypeNarrowed, compat.TypeChanged, compat.ScaleChanged, compat.PrecisionLowered}
+	// shapings are what a second statement of a type could say again.
+	shapings = slices.Concat(retypings, []*compat.Rule{
+		compat.TypeWidened, compat.Undecided, compat.TimezoneChanged,
+		compat.FieldAdded, compat.RequiredFieldAdded, compat.FieldRemoved, compat.FieldRenamed,
+	})
+)
+
+// revise corrects what Walk says of a property, which has become after.
+func (c *comparison) revise(change *compat.Change, after *contract.Field) (keep bool) {
+	switch before := change.Field; {
+	case change.Rule == compat.AliasesChanged, change.Rule == compat.AliasShadowsField:
+		return false // these are physical names
+	case after == nil:
+	case change.Rule == compat.MeaningDeclared && change.New == after.Timezone, change.Rule == compat.MeaningDropped && change.Old == before.Timezone:
+		return false // a zone that is not stated is UTC
+	case change.Rule == compat.ConstraintChanged:
+		rankMoments(change, before.Type)
+	case slices.Contains(retypings, change.Rule) && change.Old == before.Type.String() && c.restated(before.Type, after.Type):
+		change.Rule, change.Effect = compat.Undecided, compat.NoEffect
+		change.Directions = compat.Directions{Backward: compat.Unknown, Forward: compat.Unknown}
+	}
+	if slices.Contains(shapings, change.Rule) {
+		c.told[change.Path] = max(c.told[change.Path], change.Gravity())
+	}
+	return true
+}
+
+// restated reports whether two types may be one column, of which one version
+// says more than the other.
+func (c *comparison) restated(before, after *contract.Type) bool {
+	was, is := c.was.declarations[before], c.is.declarations[after]
+	if was == nil || is == nil || was.types[logicalKey] == nil || is.types[logicalKey] == nil {
+		return false
+	}
+	if was.types[physicalKey] == nil && c.clarified(was.types[logicalKey], is.types[logicalKey]) {
+		return true
+	}
+	sameLogical := was.types[logicalKey].Spelling == is.types[logicalKey].Spelling
+	return sameLogical && (was.types[physicalKey] == nil) != (is.types[physicalKey] == nil)
+}
+
+// clarified reports whether a date of ODCS 3.0 now has one of the later names.
+func (c *comparison) clarified(before, after *contract.Type) bool {
+	return c.was.vagueDates && !c.is.vagueDates && before.Kind == contract.Date && isMoment(after)
+}
+
+// rankMoments tells whether a changed bound on a date or a time is wider or narrower.
+func rankMoments(change *compat.Change, before *contract.Type) {
+	was, wasMoment := contract.ParseMoment(change.Old)
+	is, isMoment := contract.ParseMoment(change.New)
+	i := slices.IndexFunc(before.Constraints, func(c contract.Constraint) bool { return c.Text == change.Old })
+	if !wasMoment || !isMoment || i < 0 || was.Equal(is) {
+		return
+	}
+	if lower := strings.HasSuffix(before.Constraints[i].Kind, "inimum"); lower == is.Before(was) {
+		change.Rule, change.Directions, change.Benign = compat.TypeWidened, compat.Directions{Forward: compat.No}, true
+	} else {
+		change.Rule, change.Directions = compat.TypeNarrowed, compat.Directions{Backward: compat.No}
+	}
+}
+
+func physicalName(field *contract.Field) string {
+	if field.Aliases != nil {
+		return field.Aliases[0]
+	}
+	return field.Name
+}
+
+func (c *comparison) physicalNames(at compat.Change, before, after *contract.Field) {
+	at.Rule, at.Old, at.New = compat.PhysicalNameChanged, physicalName(before), physicalName(after)
+	if renamed := before.Name != after.Name && before.Name != at.New; at.Old != at.New && !renamed {
+		at.Directions = compat.Directions{Backward: compat.TruthOf(after.Optional), Forward: compat.TruthOf(before.Optional)}
+		c.Say(at, ": the physical name went from %s to %s", at.Old, at.New)
+	}
+}
+
+func (c *comparison) zones(at compat.Change, before, after *contract.Field) {
+	if before.Timezone != "" || after.Timezone != "" {
+		c.Zones(at, cmp.Or(before.Timezone, "UTC"), cmp.Or(after.Timezone, "UTC"))
+	}
+}
+
+// declarations compares what two properties say beyond their types in the schema.
+func (c *comparison) declarations(at compat.Change, before, after *contract.Type) {
+	was, is := c.was.declarations[before], c.is.declarations[after]
+	if was == nil || is == nil {
+		return
+	}
+	for _, key := range slices.Sorted(maps.Keys(was.types)) {
+		old, now := was.types[key], is.types[key]
+		if now == nil || key == logicalKey && c.clarified(old, now) {
+			continue
+		}
+		for _, change := range c.Aside(tabular.Resolution, at.Path, old, now) {
+			change.Field, change.Type = at.Field, nil
+			c.retell(change)
+		}
+	}
+	c.zoning(at, was.zoning(), is.zoning())
+	if before.Symbols != nil && after.Symbols != nil {
+		c.tolerances(at, was.tolerance, is.tolerance)
+	}
+	c.declarations(at, before.Keys, after.Keys)
+	c.declarations(at, before.Items, after.Items)
+}
+
+// zoning says whether times carry their zone, by the option or else the physical type.
+func (d *declaration) zoning() string {
+	switch physical := d.types[physicalKey]; {
+	case d.zoned.IsSet():
+		return zoning(d.zoned.Value)
+	case physical != nil && physical.Timezone != "":
+		return zoning(physical.Timezone != contract.NoTimezone)
+	}
+	return ""
+}
+
+func zoning(zoned bool) string {
+	if zoned {
+		return "with a zone"
+	}
+	return "with no zone"
+}
+
+func (c *comparison) zoning(at compat.Change, was, is string) {
+	if was != "" && is != "" && was != is {
+		at.Rule, at.Old, at.New = compat.TimezoneChanged, was, is
+		at.Summary = at.Path + " went from times " + was + " to times " + is
+		c.retell(at)
+	}
+}
+
+// retell adds a change to a type, unless as much has been said of it.
+func (c *comparison) retell(change compat.Change) {
+	if gravity := change.Gravity(); gravity > c.told[change.Path] {
+		c.told[change.Path] = gravity
+		c.Add(change)
+	}
+}
+
+func (c *comparison) tolerances(at compat.Change, was, is contract.Promise) {
+	at.Old, at.New, at.Pos, at.Promise = was.Terms(), is.Terms(), cmp.Or(is.Pos, at.Pos), validValues
+	switch {
+	case !is.Covers(was):
+		at.Rule = compat.QualityWeakened
+		c.Say(at, " is held less strictly to its allowed values")
+	case !was.Covers(is):
+		at.Rule = compat.QualityTightened
+		c.Say(at, " is held more strictly to its allowed values")
+	}
+}
+
+// storage compares what the table is, and what queries call it.
+func (c *comparison) storage() {
+	was, is := c.was.physicalName, c.is.physicalName
+	// A contract that no longer answers to its name is reported as renamed.
+	if was.IsSet() && is.IsSet() && was.Value != is.Value && c.After.AnswersTo(c.Before.Name) {
+		change := compat.Change{Rule: compat.PhysicalNameChanged, Old: was.Value, New: is.Value, Pos: is.Pos}
+		change.Directions = compat.Directions{Backward: compat.No, Forward: compat.No}
+		change.Harm = compat.PhysicalNameChanged.Harm
+		c.Say(change, ": the physical name went from %s to %s", was.Value, is.Value)
+	}
+
+	change := compat.Change{Old: strings.ToLower(c.was.medium.Value), New: strings.ToLower(c.is.medium.Value), Pos: cmp.Or(c.is.medium.Pos, c.After.Pos)}
+	queried := func(medium string) bool {
+		return strings.HasSuffix(medium, "table") || strings.HasSuffix(medium, "view")
+	}
+	switch {
+	case change.Old == change.New:
+	case change.Old == "", change.New == "", queried(change.Old) && queried(change.New):
+		c.Annotate(change, contract.Notes{physicalKey: change.Old}, contract.Notes{physicalKey: change.New})
+	default:
+		change.Rule = compat.Undecided
+		c.Say(change, " went from a %s to a %s", change.Old, change.New)
+	}
+}
+
+// annotations compares what no reader depends on. A change to the document has
+// the same place for all its tables, which makes it one.
+func (c *comparison) annotations() {
+	was, is := c.was.header, c.is.header
+	top := compat.Change{Pos: is.pos}
+	c.Describe(compat.Change{Pos: cmp.Or(is.description.Pos, is.pos)}, was.description.Value, is.description.Value)
+	c.Annotate(top, was.notes, is.notes)
+	if was.Owner.Value == is.Owner.Value {
+		c.Annotate(top, was.people, is.people)
+	}
+	c.remarks(was.remarks, is.remarks)
+	c.remarks(c.was.remarks, c.is.remarks)
+}
+
+func (c *comparison) remarks(before, after remarks) {
+	for _, subject := range slices.Sorted(maps.Keys(after)) {
+		olds, news := before[subject], after[subject]
+		i := slices.IndexFunc(news, func(now contract.Stated[string]) bool {
+			return !slices.ContainsFunc(olds, func(old contract.Stated[string]) bool { return old.Value == now.Value })
+		})
+		if len(olds) == len(news) && i >= 0 {
+			c.Say(compat.Change{Rule: compat.AnnotationChanged, Old: subject, Pos: news[i].Pos}, ": the notes on %s changed", subject)
+		}
+	}
+}

@@ -1,0 +1,102 @@
+// Package odcs reads the Open Data Contract Standard, and the older Data
+// Contract Specification. Each object or model of a document is one contract.
+package odcs
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/document"
+	"github.com/contractbot/contractbot/internal/format"
+)
+
+const (
+	formatName = "odcs"
+	// specificationKey marks a document of the Data Contract Specification.
+	specificationKey = "dataContractSpecification"
+	standardKind     = "DataContract"
+)
+
+// Format is the two standards.
+type Format struct{}
+
+// Name implements format.Format.
+func (Format) Name() string { return formatName }
+
+// Claims implements format.Format.
+func (Format) Claims(path string) bool {
+	return format.HasExtension(path, ".yaml", ".yml") || format.HasExtension(path, ".json") && namedAsContract(path)
+}
+
+func namedAsContract(path string) bool {
+	path = strings.ToLower(path[strings.LastIndexByte(path, '/')+1:])
+	return strings.Contains(path, ".odcs.") || strings.Contains(path, "datacontract.")
+}
+
+// Outline implements format.Format.
+func (Format) Outline(path string, text []byte) format.Outline {
+	if !namedAsContract(path) && !bytes.Contains(text, []byte(standardKind)) && !bytes.Contains(text, []byte(specificationKey)) {
+		return format.Outline{}
+	}
+	keys := document.TopLevel(text)
+	if !marked(path, keys["kind"], keys["apiVersion"], keys[specificationKey]) {
+		return format.Outline{}
+	}
+	outline := format.Outline{Holds: true}
+	roots, _ := document.ParseYAML(path, text) // Load reports what is wrong
+	for _, root := range roots {
+		outline.Names = append(outline.Names, strings.ToLower(title(root)))
+		for _, object := range document.OneOrMore(root.Get("schema")) {
+			outline.Names = append(outline.Names, strings.ToLower(object.Get("name").Scalar()))
+		}
+		for _, model := range root.Get("models").Fields() {
+			outline.Names = append(outline.Names, strings.ToLower(model.Key))
+		}
+	}
+	return outline
+}
+
+// marked reports whether a document is of either standard, by three of its keys.
+// A Kubernetes resource may be of the same kind, but has a group in its apiVersion.
+func marked(path, kind, apiVersion, specification string) bool {
+	standard := kind == standardKind || namedAsContract(path) && strings.HasPrefix(apiVersion, "v3")
+	return specification != "" || standard && !strings.Contains(apiVersion, "/")
+}
+
+// Load implements format.Format.
+func (Format) Load(files format.Files, paths []string) format.Loaded {
+	var loaded format.Loaded
+	for _, path := range paths {
+		contracts, problem := load(files, path)
+		loaded.Add(path, problem, contracts...)
+	}
+	return loaded
+}
+
+func load(files format.Files, path string) ([]*contract.Contract, *contract.Problem) {
+	text, problem := files.Text(path)
+	if problem != nil {
+		return nil, problem
+	}
+	roots, problem := document.ParseYAML(path, text)
+	var contracts []*contract.Contract
+	for _, root := range roots {
+		specification := root.Get(specificationKey).Scalar()
+		if !marked(path, root.Get("kind").Scalar(), root.Get("apiVersion").Scalar(), specification) {
+			continue
+		}
+		r := &reader{root: root}
+		read := r.standard
+		if specification != "" {
+			read = r.specification
+		}
+		tables := read()
+		if r.Problem != nil {
+			return nil, r.Problem
+		}
+		tables[0].Warnings = r.Warnings
+		contracts = append(contracts, tables...)
+	}
+	return contracts, problem
+}

@@ -1,0 +1,179 @@
+package odcs
+
+import (
+	"cmp"
+	"math/big"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/document"
+	"github.com/contractbot/contractbot/internal/nearest"
+)
+
+const validValues = "valid_values"
+
+// faults are the metrics that count bad rows, in ODCS 3.1 and 3.0, by the names
+// that other formats and consumers' requirements give their absence.
+var faults = map[string]string{
+	"nullvalues": "not_null", "nullcount": "not_null", "nullcheck": "not_null",
+	"duplicatevalues": "unique", "duplicatecount": "unique",
+	"missingvalues": "not_missing", "missingcount": "not_missing",
+	"invalidvalues": validValues, "invalidcount": validValues, "validvalues": validValues,
+}
+
+var (
+	ruleRemarks = strings.Fields(`id name description dimension method businessImpact severity tags authoritativeDefinitions
+		customProperties scheduler schedule`)
+	ruleKeys = slices.Concat(ruleRemarks, strings.Fields(`type metric rule field property unit arguments validValues mustBe
+		mustBeGreaterThan mustBeGreaterOrEqualTo mustBeGreaterThanOrEqualTo mustBeLessThan mustBeLessOrEqualTo
+		mustBeLessThanOrEqualTo mustBeBetween`))
+	// ruleDetails can be compared only for equality.
+	ruleDetails = strings.Fields("mustNotBe mustNotBeBetween query dialect engine implementation specification pattern")
+)
+
+// faultless is the promise that no row has a fault. It has a level and a range,
+// so that it can be ranked against a limit in percent and against one in rows.
+func faultless(name string) contract.Promise {
+	return contract.Promise{Name: name, Level: contract.Level{Value: 1, Stronger: contract.Higher}, Range: contract.UpTo(0)}
+}
+
+// quality reads the rules of the property at a path, whose type is t, or else the table's.
+func (r *tableReader) quality(n *document.Node, path string, t *contract.Type) {
+	for _, item := range document.OneOrMore(n) {
+		r.Entries(item, "a quality rule")
+		rule, subject := r.rule(item), t
+		if rule.Field = path; path == "" {
+			rule.Field = cmp.Or(item.Get("field", "property").Scalar(), soleProperty(item))
+			if trails := r.contract.Schema.Follow(rule.Field); trails != nil {
+				subject = trails[0].Last().Type
+			}
+		}
+		allowed := cmp.Or(item.Get("arguments").Get("validValues"), item.Get("validValues"))
+		if d := r.declarations[subject]; d != nil && !allowed.Blank() {
+			r.symbols(subject, allowed, rule.Field)
+			r.remarks.add(rule.Subject(), item, ruleRemarks...)
+			d.tolerance = rule
+			continue
+		}
+		rule.Allowed = r.Texts(allowed, "validValues")
+		r.promise(rule, item)
+	}
+}
+
+func soleProperty(rule *document.Node) string {
+	if names := document.OneOrMore(rule.Get("arguments").Get("properties")); len(names) == 1 {
+		return names[0].Scalar()
+	}
+	return ""
+}
+
+func (r *tableReader) promise(p contract.Promise, n *document.Node) {
+	r.contract.Quality = append(r.contract.Quality, p)
+	r.remarks.add(p.Subject(), n, ruleRemarks...)
+}
+
+func (r *reader) rule(n *document.Node) contract.Promise {
+	metric := r.Text(n.Get("metric", "rule"), "metric")
+	fault := faults[strings.ToLower(metric)]
+	rule := contract.Promise{Name: cmp.Or(fault, snakeCase(metric), strings.ToLower(n.Get("type").Scalar()), "text"), Pos: n.Pos}
+	details := r.ruleDetails(n)
+	if exact := n.Get("mustBe"); !exact.Blank() && !isNumber(exact) {
+		details = append(details, "must be "+exact.Prose())
+	}
+	rule.Range = r.operators(n)
+	unit := strings.ToLower(r.Text(n.Get("unit"), "unit"))
+	if percent := unit == "percent" || unit == "%"; fault == "" || !rankFaults(&rule, percent) {
+		if unit != "" && unit != "rows" {
+			details = append(details, "in "+unit)
+		}
+	}
+	if rule.Name == "text" {
+		details = append(details, n.Get("description").Prose())
+	}
+	slices.Sort(details)
+	rule.Detail = strings.Join(details, ", ")
+	return rule
+}
+
+// ruleDetails lists what a rule says that can't be ranked. A key that is not
+// known is among it, since changing that must not pass as harmless.
+func (r *reader) ruleDetails(n *document.Node) []string {
+	var details []string
+	for _, entry := range n.Entries {
+		if slices.Contains(ruleKeys, entry.Key) || strings.HasPrefix(entry.Key, "x-") {
+			continue
+		}
+		if details = append(details, entry.Key+" "+entry.Value.Prose()); !slices.Contains(ruleDetails, entry.Key) {
+			r.Warnf(entry.Value.Pos, "the key %q is not known in a quality rule, so any change to it counts as risky%s",
+				entry.Key, nearest.Hint(entry.Key, slices.Concat(ruleKeys, ruleDetails)))
+		}
+	}
+	for _, argument := range r.Entries(n.Get("arguments"), "arguments") {
+		if argument.Key == "validValues" || argument.Key == "properties" && soleProperty(n) != "" {
+			continue
+		}
+		var values []string
+		for _, value := range document.OneOrMore(argument.Value) {
+			values = append(values, value.Prose())
+		}
+		slices.Sort(values)
+		details = append(details, argument.Key+" "+strings.Join(values, " and "))
+	}
+	if severity := strings.ToLower(n.Get("severity").Scalar()); strings.HasPrefix(severity, "warn") || severity == "info" {
+		details = append(details, "only a warning")
+	}
+	return details
+}
+
+func isNumber(n *document.Node) bool {
+	_, ok := document.ParseNumber(n.Scalar())
+	return ok
+}
+
+// operators returns the results that a rule accepts.
+func (r *reader) operators(n *document.Node) contract.Range {
+	var accepted contract.Range
+	limit := func(into *contract.Bound, value *document.Node, exclusive bool) {
+		if number := r.Number(value, "a rule's limit"); number != nil {
+			*into = contract.Bound{Value: number, Exclusive: exclusive}
+		}
+	}
+	if exact := n.Get("mustBe"); isNumber(exact) {
+		limit(&accepted.Min, exact, false)
+		limit(&accepted.Max, exact, false)
+	}
+	if between := n.Get("mustBeBetween"); len(r.Items(between, "mustBeBetween")) == 2 {
+		limit(&accepted.Min, between.Items[0], false)
+		limit(&accepted.Max, between.Items[1], false)
+	} else if !between.Blank() {
+		r.Failf(between.Pos, "mustBeBetween must be two numbers, such as [100, 120]")
+	}
+	limit(&accepted.Min, n.Get("mustBeGreaterOrEqualTo", "mustBeGreaterThanOrEqualTo"), false)
+	limit(&accepted.Min, n.Get("mustBeGreaterThan"), true)
+	limit(&accepted.Max, n.Get("mustBeLessOrEqualTo", "mustBeLessThanOrEqualTo"), false)
+	limit(&accepted.Max, n.Get("mustBeLessThan"), true)
+	return accepted
+}
+
+// rankFaults restates a limit on bad rows as the share of good ones that it is
+// sure of, and reports whether it could: it can't where some faults are demanded.
+func rankFaults(rule *contract.Promise, percent bool) bool {
+	least, most := rule.Range.Min, rule.Range.Max
+	if least.Value != nil && (least.Value.Sign() > 0 || least.Exclusive) {
+		return false
+	}
+	belowOneRow := !percent && most.Value != nil && most.Exclusive && most.Value.Cmp(big.NewRat(1, 1)) <= 0
+	switch rule.Level.Stronger = contract.Higher; {
+	case most.Value == nil, most.Value.Sign() == 0, belowOneRow:
+		none := faultless(rule.Name)
+		rule.Level, rule.Range = none.Level, none.Range
+	case percent:
+		share := new(big.Rat).Quo(most.Value, big.NewRat(100, 1))
+		rule.Level.Value, _ = share.Sub(big.NewRat(1, 1), share).Float64()
+		rule.Range = contract.Range{}
+	default:
+		rule.Range.Min = contract.Bound{}
+	}
+	return true
+}

@@ -1,0 +1,66 @@
+package odcs
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/document"
+	"github.com/contractbot/contractbot/internal/nearest"
+)
+
+// resolve returns a field with the keys of the definition that it refers to under
+// its own, and the references that have now been followed. One that leads to
+// another document, or back into itself, stays as the key $ref.
+func (r *reader) resolve(n *document.Node, within []string) (*document.Node, []string) {
+	r.Entries(n, "a field")
+	for {
+		if len(within) > document.MaxDepth {
+			r.Failf(n.Pos, "references are nested more than %d deep; flatten them", document.MaxDepth)
+		}
+		if !r.expand(1, n.Pos) || r.Problem != nil {
+			return &document.Node{Kind: document.Map, Pos: n.Pos}, within
+		}
+		ref := n.Get("$ref")
+		target := r.Text(ref, "$ref")
+		if ref.Is(document.Null) {
+			r.Failf(ref.Pos, `$ref is empty; # starts a comment in YAML, so put it in quotes: "#/definitions/name"`)
+		}
+		if target == "" || slices.Contains(within, target) {
+			return n, within
+		}
+		if !strings.HasPrefix(target, "#/") {
+			r.Warnf(ref.Pos, "%s is not read, so a change made there is not checked; move the definition into this file", target)
+			return n, within
+		}
+		merged := &document.Node{Kind: document.Map, Pos: n.Pos}
+		merged.Entries = slices.DeleteFunc(slices.Clone(n.Entries), func(entry document.Entry) bool { return entry.Key == "$ref" })
+		for _, entry := range r.Entries(r.definition(ref), "a definition") {
+			if merged.Get(entry.Key) == nil {
+				merged.Entries = append(merged.Entries, entry)
+			}
+		}
+		n, within = merged, append(slices.Clip(within), target)
+	}
+}
+
+// definition follows a JSON pointer into the document.
+func (r *reader) definition(ref *document.Node) *document.Node {
+	n, pointer := r.root, strings.TrimPrefix(ref.Scalar(), "#/")
+	// A definition's name may hold the slash of its domain.
+	if whole := n.Get("definitions").Get(strings.TrimPrefix(pointer, "definitions/")); whole != nil {
+		return whole
+	}
+	for step := range strings.SplitSeq(pointer, "/") {
+		step = strings.NewReplacer("~1", "/", "~0", "~").Replace(step)
+		if n.Get(step) == nil {
+			var names []string
+			for _, entry := range n.Entries {
+				names = append(names, entry.Key)
+			}
+			r.Failf(ref.Pos, "%s is not defined; add it, or correct the $ref%s", ref.Scalar(), nearest.Hint(step, names))
+			return nil
+		}
+		n = n.Get(step)
+	}
+	return n
+}

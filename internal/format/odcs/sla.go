@@ -1,0 +1,170 @@
+package odcs
+
+import (
+	"cmp"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/document"
+)
+
+// clause is a service level that can be ranked.
+type clause struct {
+	name     string
+	stronger contract.Rank
+	// measure reads a level from its value and unit, or reports that it can't.
+	measure func(value, unit string) (contract.Level, bool)
+}
+
+// clauses are by their names and synonyms, in lower case and with no underscore.
+var clauses = func() map[string]clause {
+	all := map[string]clause{}
+	for synonym, c := range map[string]clause{
+		"av":        {"availability", contract.Higher, share},
+		"er":        {"error_rate", contract.Lower, share},
+		"th":        {"throughput", contract.Higher, amount},
+		"ga":        {"general_availability", contract.Lower, moment},
+		"es":        {"end_of_support", contract.Higher, moment},
+		"el":        {"end_of_life", contract.Higher, moment},
+		"re":        {"retention", contract.Higher, period},
+		"fy":        {"frequency", contract.Lower, period},
+		"ly":        {"latency", contract.Lower, period},
+		"td":        {"time_to_detect", contract.Lower, period},
+		"tn":        {"time_to_notify", contract.Lower, period},
+		"tr":        {"time_to_repair", contract.Lower, period},
+		"freshness": {"freshness", contract.Lower, period},
+		"uptime":    {"availability", contract.Higher, share},
+
+		"completeness":  {"completeness", contract.Higher, share},
+		"responsetime":  {"response_time", contract.Lower, period},
+		"recoverytime":  {"recovery_time", contract.Lower, period},
+		"recoverypoint": {"recovery_point", contract.Lower, period},
+		"backup":        {"backup", contract.Lower, period},
+	} {
+		all[synonym], all[squeeze(c.name)] = c, c
+	}
+	return all
+}()
+
+func squeeze(name string) string {
+	return strings.NewReplacer("_", "", "-", "", " ", "").Replace(strings.ToLower(name))
+}
+
+// serviceLevel returns the promise that a property makes. The standard's list of
+// properties is open, and one that can't be ranked is compared for equality.
+func serviceLevel(property string, value *document.Node, unit string, details ...string) contract.Promise {
+	c, known := clauses[squeeze(property)]
+	if !known {
+		c = clause{name: squeeze(property), measure: period}
+	}
+	unit = strings.ToLower(unit)
+	promise := contract.Promise{Name: c.name, Pos: value.Pos}
+	if level, ok := c.measure(value.Scalar(), unit); !ok {
+		details = slices.Insert(details, 0, strings.TrimSpace(value.Prose()+" "+unit))
+	} else if promise.Level, promise.Level.Stronger = level, c.stronger; c.name == "throughput" {
+		details = slices.Insert(details, 0, unit)
+	}
+	promise.Detail = strings.Join(slices.DeleteFunc(details, func(detail string) bool { return detail == "" }), ", ")
+	return promise
+}
+
+var periodWords = map[string]time.Duration{
+	"hourly": time.Hour, "daily": contract.Day, "weekly": 7 * contract.Day, "monthly": 30 * contract.Day,
+	"quarterly": 90 * contract.Day, "yearly": 365 * contract.Day,
+	// As long as a period can be.
+	"unlimited": 200 * 365 * contract.Day,
+}
+
+func period(value, unit string) (contract.Level, bool) {
+	length, named := periodWords[strings.ToLower(value)]
+	if !named {
+		var err error
+		if length, err = contract.ParseDuration(value + unit); err != nil {
+			return contract.Level{}, false
+		}
+	}
+	return contract.PeriodLevel(length, contract.Unranked), true
+}
+
+func amount(value, _ string) (contract.Level, bool) {
+	var level contract.Level
+	number, ok := document.ParseNumber(value)
+	if ok {
+		level.Value, _ = number.Float64()
+	}
+	return level, ok
+}
+
+// share reads 0.999, 99.9% or 99.9.
+func share(value, unit string) (contract.Level, bool) {
+	digits, percent := strings.CutSuffix(value, "%")
+	percent = percent || unit == "%" || strings.HasPrefix(unit, "percent")
+	number, ok := document.ParseNumber(digits)
+	if !ok || unit != "" && !percent {
+		return contract.Level{}, false
+	}
+	if percent || number.Cmp(big.NewRat(1, 1)) > 0 {
+		number.Quo(number, big.NewRat(100, 1))
+	}
+	level, _ := number.Float64()
+	return contract.Level{Value: level}, true
+}
+
+// moment makes a date a number that is in the same order, and can still be read.
+func moment(value, _ string) (contract.Level, bool) {
+	at, ok := contract.ParseMoment(value)
+	level, _ := strconv.ParseFloat(at.Format("20060102")+"."+at.Format("150405"), 64) // digits
+	return contract.Level{Value: level}, ok
+}
+
+var slaKeys = strings.Fields("property value valueExt unit element driver id description scheduler schedule customProperties authoritativeDefinitions")
+
+// slaProperties gives each clause to the tables that its element names, or else to all.
+func (r *reader) slaProperties(h *header, contracts []*contract.Contract) {
+	for _, n := range r.Items(r.root.Get("slaProperties"), "slaProperties") {
+		r.Keys(n, "an SLA property", slaKeys...)
+		property, value := r.Required(n, "property", "an SLA property"), cmp.Or(n.Get("value"), n)
+		if n.Get("value") == nil {
+			r.Warnf(n.Pos, "the SLA property %s has no value; add one", property)
+		}
+		elements := cmp.Or(n.Get("element").Scalar(), r.root.Get("slaDefaultElement").Scalar())
+		if !r.expand(len(contracts)*(1+strings.Count(elements, ",")), n.Pos) {
+			return
+		}
+		for c, columns := range measuredOn(elements, contracts) {
+			promise := serviceLevel(property, value, r.Text(n.Get("unit"), "unit"),
+				labelled("to", n.Get("valueExt").Prose()), labelled("on", strings.Join(columns, " and ")), labelled("for", n.Get("driver").Prose()))
+			c.SLA = append(c.SLA, promise)
+		}
+		h.remarks.add(property, n, "id", "description", "scheduler", "schedule", "customProperties", "authoritativeDefinitions")
+	}
+}
+
+// measuredOn returns the tables that a list of elements is about, each with its columns.
+func measuredOn(elements string, contracts []*contract.Contract) map[*contract.Contract][]string {
+	columns := map[*contract.Contract][]string{}
+	for _, element := range slices.Sorted(strings.SplitSeq(strings.ReplaceAll(elements, " ", ""), ",")) {
+		object, column, _ := strings.Cut(element, ".")
+		tables := contracts
+		if i := slices.IndexFunc(contracts, func(c *contract.Contract) bool {
+			return strings.EqualFold(c.Name, object) || strings.EqualFold(c.Native.(*table).physicalName.Value, object)
+		}); i >= 0 {
+			tables, element = contracts[i:i+1], column
+		}
+		for _, c := range tables {
+			columns[c] = append(columns[c], element)
+		}
+	}
+	return columns
+}
+
+func labelled(label, text string) string {
+	if text == "" {
+		return ""
+	}
+	return label + " " + text
+}

@@ -1,0 +1,178 @@
+package odcs
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/document"
+	"github.com/contractbot/contractbot/internal/format"
+	"github.com/contractbot/contractbot/internal/format/metadata"
+)
+
+// reader reads one document.
+type reader struct {
+	document.Reader
+	root *document.Node
+	// expanded counts fields and clauses, which references and tables multiply.
+	expanded int
+}
+
+const maxExpanded = 200_000
+
+// expand counts some more of them, and reports whether there is room.
+func (r *reader) expand(more int, pos contract.Pos) bool {
+	if r.expanded += more; r.expanded > maxExpanded {
+		r.Failf(pos, "the document expands to more than %d fields and clauses; split it", maxExpanded)
+	}
+	return r.expanded <= maxExpanded
+}
+
+// header is what a document says of all its tables.
+type header struct {
+	contract.Metadata
+	pos contract.Pos
+	// names are the document's own.
+	names       []string
+	description contract.Stated[string]
+	// notes are apart from each table's, so that an edit to them is one change.
+	notes contract.Notes
+	// people are the notes on the team and its channels.
+	people  contract.Notes
+	remarks remarks
+	// vagueDates marks ODCS 3.0, whose date covers timestamps too.
+	vagueDates bool
+}
+
+// table is what an object or a model says beyond its contract.Contract.
+type table struct {
+	*header
+	// physicalName is not set on a document that has no tables.
+	physicalName contract.Stated[string]
+	// medium is table, view, topic, file and so on.
+	medium       contract.Stated[string]
+	declarations map[*contract.Type]*declaration
+	remarks      remarks
+}
+
+// Format implements contract.Native.
+func (*table) Format() string { return formatName }
+
+// declaration is all that a property says of its values. The schema has one
+// type for it, and the standards let it state several.
+type declaration struct {
+	// types are by the key that states each: logicalType, physicalType, snowflakeType.
+	types map[string]*contract.Type
+	// zoned is whether its times carry their zone.
+	zoned contract.Stated[bool]
+	// tolerance is how many of its values are promised to be among its symbols.
+	tolerance contract.Promise
+}
+
+// remarks are the labels and descriptions of things that are compared on their
+// own, such as symbols and rules. They count only while that thing stays.
+type remarks map[string][]contract.Stated[string]
+
+func (r remarks) add(subject string, n *document.Node, keys ...string) {
+	texts := make([]string, len(keys))
+	for i, key := range keys {
+		texts[i] = n.Get(key).Prose()
+	}
+	r[subject] = append(r[subject], contract.Stated[string]{Value: strings.Join(texts, "\n"), Pos: n.Pos})
+}
+
+// tableReader reads one table into its contract.
+type tableReader struct {
+	*reader
+	*table
+	contract *contract.Contract
+}
+
+func (r *reader) newTable(h *header, name string, pos contract.Pos) *tableReader {
+	t := &table{
+		header: h, physicalName: contract.Stated[string]{Value: name, Pos: pos},
+		declarations: map[*contract.Type]*declaration{}, remarks: remarks{},
+	}
+	c := &contract.Contract{
+		Name: name, Format: formatName, Pos: pos, Sources: []string{pos.File}, Native: t,
+		Schema: &contract.Type{Kind: contract.Record, Spelling: "record", Pos: pos},
+	}
+	if id := r.root.Get("id").Scalar(); id != "" && id != name {
+		c.FullName = id + "." + name
+	}
+	return &tableReader{r, t, c}
+}
+
+func (r *tableReader) declare(t *contract.Type) *declaration {
+	d := &declaration{types: map[string]*contract.Type{}, tolerance: faultless(validValues)}
+	r.declarations[t] = d
+	return d
+}
+
+func (r *tableReader) addToKey(path string, pos contract.Pos) {
+	key := &r.contract.Key
+	key.Value, key.Pos = append(key.Value, path), pos
+}
+
+// finish lays the table's metadata over the document's. The primary key wins
+// over a business key, which would otherwise hide a change to it.
+func (r *tableReader) finish(settings, deprecated *document.Node) *contract.Contract {
+	c, key := r.contract, r.contract.Key
+	if r.expand(len(r.SLA)+len(r.Quality)+len(r.Consumers)+len(r.Notes), c.Pos) {
+		c.Metadata = c.Over(r.Metadata)
+	}
+	metadata.Embedded(&r.Reader, c, settings)
+	c.Key = key.Or(c.Key)
+	if mark := metadata.Deprecation(&r.Reader, deprecated); mark.IsSet() && c.Status.Value == contract.Active {
+		c.Status = contract.Stated[contract.Status]{Value: contract.Deprecated, Pos: mark.Pos}
+	}
+	return c
+}
+
+// publish completes a document's contracts. The first also answers to the
+// document's names, and one with no tables is a contract of that name.
+func (r *reader) publish(h *header, contracts []*contract.Contract) []*contract.Contract {
+	if contracts == nil {
+		whole := r.newTable(h, title(r.root), h.pos)
+		whole.physicalName = contract.Stated[string]{}
+		contracts = append(contracts, whole.finish(nil, nil))
+	}
+	lines := make(map[string]int, len(contracts))
+	for _, c := range contracts {
+		if line, taken := lines[c.Name]; taken {
+			r.Failf(c.Pos, "there is already an object %q on line %d; rename or remove one of them", c.Name, line)
+		}
+		lines[c.Name] = c.Pos.Line
+	}
+	for _, name := range h.names {
+		if name != "" && !slices.ContainsFunc(contracts, func(c *contract.Contract) bool { return strings.EqualFold(c.Name, name) }) {
+			contracts[0].Aliases = append(contracts[0].Aliases, name)
+		}
+	}
+	return contracts
+}
+
+// title is what a document with no tables is called.
+func title(root *document.Node) string {
+	return cmp.Or(root.Get("name").Scalar(), root.Get("id").Scalar(), format.Stem(root.Pos.File))
+}
+
+// newHeader reads what both standards keep in one mapping. They leave the
+// spelling of a version or a status open, so one that we can't read is no error.
+func (r *reader) newHeader(info, settings *document.Node) *header {
+	h := &header{pos: r.root.Pos, remarks: remarks{}}
+	var version, status document.Reader
+	h.Version = document.Parsed(&version, info.Get("version"), "version", contract.ParseVersion)
+	h.Status = document.Parsed(&status, info.Get("status"), "status", metadata.ParseStatus)
+	for _, problem := range []*contract.Problem{version.Problem, status.Problem} {
+		if problem != nil {
+			r.Warnf(problem.Pos, "%s", problem.Message)
+		}
+	}
+	shared := contract.Contract{Metadata: h.Metadata}
+	metadata.Embedded(&r.Reader, &shared, settings)
+	h.Metadata = shared.Metadata
+	h.names = append([]string{r.root.Get("id").Scalar(), r.root.Get("name").Scalar()}, shared.Aliases...)
+	return h
+}

@@ -1,0 +1,113 @@
+package odcs
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/document"
+)
+
+// untyped is the type of a property that states none, as both standards allow.
+func untyped(pos contract.Pos) *contract.Type {
+	return &contract.Type{Spelling: "no stated type", Pos: pos}
+}
+
+func hasParts(t *contract.Type) bool {
+	return t.Kind == contract.Record || t.Kind == contract.Array || t.Kind == contract.Map
+}
+
+func isMoment(t *contract.Type) bool {
+	return t.Kind == contract.Date || t.Kind == contract.Time || t.Kind == contract.Timestamp
+}
+
+// nest gives a type the parts that are listed for it, which decide its kind.
+func nest(t *contract.Type, fields []*contract.Field, keys, items *contract.Type) {
+	record := contract.Type{Kind: contract.Record, Spelling: "object", Pos: t.Pos, Fields: fields}
+	switch {
+	case keys != nil, items != nil && t.Kind == contract.Map:
+		*t = contract.Type{Kind: contract.Map, Spelling: "map", Pos: t.Pos, Keys: keys, Items: items}
+	case items != nil, fields != nil && t.Kind == contract.Array:
+		*t = contract.Type{Kind: contract.Array, Spelling: "array", Pos: t.Pos, Items: cmp.Or(items, &record)}
+	case fields != nil:
+		*t = record
+	}
+}
+
+// limits reads the bounds and patterns that both standards take from JSON Schema.
+func (r *reader) limits(t *contract.Type, n *document.Node) {
+	r.bound(t, &t.Range.Min, n, "minimum", "exclusiveMinimum")
+	r.bound(t, &t.Range.Max, n, "maximum", "exclusiveMaximum")
+	for _, what := range []string{"Length", "Items", "Properties"} {
+		stated := contract.Range{
+			Min: contract.Bound{Value: r.Number(n.Get("min"+what), "min"+what)},
+			Max: contract.Bound{Value: r.Number(n.Get("max"+what), "max"+what)},
+		}
+		if stated.Min.Value != nil && stated.Min.Value.Sign() > 0 {
+			t.Length.Min = stated.Min
+		}
+		if size := (contract.Range{Max: t.Length.Max}); size.Contains(stated) {
+			t.Length.Max = stated.Max
+		}
+	}
+	for _, kind := range []string{"pattern", "format", "multipleOf"} {
+		value := n.Get(kind)
+		if text := r.Text(value, kind); text != "" && !numberFormat.MatchString(text) {
+			t.Constraints = append(t.Constraints, contract.Constraint{Kind: kind, Text: spell(value, kind == "multipleOf"), Pos: value.Pos})
+		}
+	}
+	if unique := n.Get("uniqueItems"); r.Bool(unique, "uniqueItems") {
+		t.Constraints = append(t.Constraints, contract.Constraint{Kind: "uniqueItems", Pos: unique.Pos})
+	}
+}
+
+// bound reads one end of a range. Before ODCS 3.1 the exclusive key is a flag on
+// the other; since then it is a bound of its own.
+func (r *reader) bound(t *contract.Type, into *contract.Bound, n *document.Node, inclusiveKey, exclusiveKey string) {
+	value := n.Get(inclusiveKey)
+	exclusive, isFlag := document.ParseBool(n.Get(exclusiveKey).Scalar())
+	if own := n.Get(exclusiveKey); !isFlag && !own.Blank() {
+		value, exclusive = own, true
+	}
+	key := map[bool]string{false: inclusiveKey, true: exclusiveKey}[exclusive]
+	switch _, isTime := contract.ParseMoment(value.Scalar()); {
+	case value.Blank():
+	case isTime || isMoment(t):
+		t.Constraints = append(t.Constraints, contract.Constraint{Kind: key, Text: r.Text(value, key), Pos: value.Pos})
+	default:
+		*into = contract.Bound{Value: r.Number(value, key), Exclusive: exclusive}
+	}
+}
+
+// symbols reads allowed values: scalars, or the entries of ODCS 3.2. Where a type
+// has some already, a value must be in both lists.
+func (r *tableReader) symbols(t *contract.Type, n *document.Node, path string) {
+	var symbols []contract.Symbol
+	for _, item := range r.Items(n, "the allowed values") {
+		value := item
+		if item.Is(document.Map) {
+			if value = item.Get("value"); value == nil {
+				r.Failf(item.Pos, "an entry of enum has no value; add one")
+			}
+		}
+		if r.Text(value, "an allowed value"); value.Blank() {
+			continue // required says whether there may be a null
+		}
+		name := cmp.Or(spell(value, t.IsNumber()), `""`)
+		r.remarks.add("the value "+name+" of "+path, item, "label", "description", "tags", "authoritativeDefinitions", "customProperties")
+		if t.Symbols == nil || slices.ContainsFunc(t.Symbols, func(s contract.Symbol) bool { return s.Name == name }) {
+			symbols = append(symbols, contract.Symbol{Name: name, Pos: item.Pos})
+		}
+	}
+	if symbols != nil {
+		t.Symbols = symbols
+	}
+}
+
+// spell keeps a scalar as it was written, unless it is known to be a number.
+func spell(n *document.Node, numeric bool) string {
+	if number, ok := document.ParseNumber(n.Text); ok && numeric {
+		return contract.FormatNumber(number)
+	}
+	return n.Text
+}
