@@ -1,0 +1,246 @@
+package dbt
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/format/tabular"
+)
+
+// comparison is a model before and after a change.
+type comparison struct {
+	*compat.Diff
+	was, is *relation
+}
+
+// Compare implements format.Format.
+func (Format) Compare(d *compat.Diff) {
+	c := comparison{d, d.Before.Native.(*relation), d.After.Native.(*relation)}
+	d.Walk(tabular.Resolution)
+	d.Revise(c.revise)
+	c.constraints()
+	c.leniency()
+	c.materialization()
+	c.access()
+	c.sunset()
+	if was, is := c.was.conditions, c.is.conditions; is.IsSet() && was.Value != is.Value {
+		c.Say(compat.Change{Rule: compat.Undecided, Old: was.Value, New: is.Value, Pos: is.Pos}, " is now built or enforced only if %s", is.Value)
+	}
+	if c.was.version != "" && c.was.version != c.is.version {
+		change := compat.Change{Rule: compat.ModelVersionRemoved, Old: c.was.version, New: c.is.version, Pos: d.After.Pos}
+		c.Say(change, " no longer has version %s", c.was.version)
+		return
+	}
+	c.placement()
+	c.latest()
+}
+
+// revise corrects what Walk says, for a table that is rebuilt and queried by name.
+func (c comparison) revise(change *compat.Change) (keep bool) {
+	switch change.Rule {
+	case compat.RequiredFieldAdded:
+		change.Rule, change.Directions, change.Summary = compat.FieldAdded, compat.Directions{}, change.Path+" was added"
+	case compat.FieldRemoved, compat.FieldRenamed:
+		change.Effect, change.Harm = compat.Error, "queries that name it fail"
+	case compat.MadeNullable:
+		return !c.was.constrains(change.Path, notNull, primaryKey)
+	case compat.UniqueDropped:
+		return !c.was.constrains(change.Path, unique)
+	case compat.UniqueAdded:
+		return !c.is.constrains(change.Path, unique)
+	case compat.MadeRequired:
+		// A test is a promise about the rows, and refuses none.
+		change.Rule, change.Directions, change.Promise, change.New = compat.QualityTightened, compat.Directions{}, notNull, notNull
+		change.Summary = change.Path + " is now tested for nulls"
+		return !c.is.constrains(change.Path, notNull, primaryKey)
+	}
+	return true
+}
+
+// constrains reports whether a column has a constraint of one of some kinds.
+func (r *relation) constrains(column string, kinds ...string) bool {
+	return slices.ContainsFunc(r.constraints, func(c constraint) bool {
+		return slices.Contains(kinds, c.kind) && slices.Contains(c.columns, column) && (c.kind != unique || len(c.columns) == 1)
+	})
+}
+
+// enforces reports whether the warehouse may enforce the model's constraints.
+func (r *relation) enforces() bool {
+	return slices.Contains([]string{"table", "incremental", ""}, r.materialized.Value) || computed(r.materialized.Value)
+}
+
+func (c comparison) constraints() {
+	missing := func(from, in *relation) []constraint {
+		return slices.DeleteFunc(slices.Clone(from.constraints), func(k constraint) bool { return slices.ContainsFunc(in.constraints, k.equal) })
+	}
+	keyChanged := !slices.Equal(slices.Sorted(slices.Values(c.Before.Key.Value)), slices.Sorted(slices.Values(c.After.Key.Value)))
+	added := missing(c.is, c.was)
+	for _, old := range missing(c.was, c.is) {
+		var now *constraint
+		if i := slices.IndexFunc(added, func(k constraint) bool {
+			return k.kind == old.kind && (k.kind == primaryKey || slices.Equal(k.columns, old.columns))
+		}); i >= 0 {
+			now = new(added[i])
+			added = slices.Delete(added, i, i+1)
+		}
+		// These are reported as the removal of the column, and the change of the key.
+		gone := slices.ContainsFunc(old.columns, func(name string) bool {
+			return c.Before.Schema.Field(name) != nil && c.After.Schema.Field(name) == nil
+		})
+		if !gone && (old.kind != primaryKey || !keyChanged && !c.is.hasKey()) {
+			c.constraintLost(old, now)
+		}
+	}
+	for _, now := range added {
+		existing := now.columns == nil || slices.ContainsFunc(now.columns, func(name string) bool { return c.Before.Schema.Field(name) != nil })
+		if existing && (now.kind != primaryKey || !c.was.hasKey()) {
+			change := c.placeOf(now)
+			change.Rule, change.New, change.Pos, change.Backward = compat.ConstraintAdded, now.String(), now.pos, compat.No
+			change.Harm, change.Effect = "rows that were valid can now fail the build", compat.Error
+			change.Fix = "Promise it with a data test instead, or add it in a new version of the model."
+			c.Say(change, " now has a %s", now)
+		}
+	}
+}
+
+func (r *relation) hasKey() bool {
+	return slices.ContainsFunc(r.constraints, func(c constraint) bool { return c.kind == primaryKey })
+}
+
+// constraintLost reports a constraint that is gone, or has become another.
+func (c comparison) constraintLost(old constraint, now *constraint) {
+	change := c.placeOf(old)
+	change.Old, change.Rule = old.String(), compat.ConstraintRemoved
+	if now != nil {
+		change.Rule = compat.ConstraintChanged
+	}
+	if c.was.enforces() {
+		change.Rule = compat.EnforcedConstraintRemoved
+	}
+	change.Effect, change.Harm = compat.Silent, compat.EnforcedConstraintRemoved.Harm
+	if now == nil {
+		change.Gone, change.Forward = old.pos, compat.No
+		c.Say(change, " lost its %s", old)
+		return
+	}
+	change.New, change.Pos, change.Directions = now.String(), now.pos, compat.Directions{Backward: compat.Unknown, Forward: compat.Unknown}
+	c.Say(change, ": the %s became a %s", old, now)
+}
+
+// placeOf puts a change to a constraint on its column, if it has just one.
+func (c comparison) placeOf(k constraint) compat.Change {
+	if len(k.columns) == 1 {
+		if before, after := c.Before.Schema.Field(k.columns[0]), c.After.Schema.Field(k.columns[0]); before != nil && after != nil {
+			return compat.Change{Path: before.Name, Field: before, Pos: after.Pos}
+		}
+	}
+	return compat.Change{Pos: c.After.Pos}
+}
+
+func (c comparison) leniency() {
+	for _, field := range c.Before.Schema.Fields {
+		was, is := c.was.leniency[field.Name], c.is.leniency[field.Name]
+		if !was.IsSet() || !is.IsSet() || was.Value == is.Value {
+			continue
+		}
+		change := compat.Change{Rule: compat.QualityWeakened, Path: field.Name, Field: field, Old: was.Value, New: is.Value, Pos: is.Pos}
+		if is.Value == "" {
+			change.Rule = compat.QualityTightened
+		}
+		c.Say(change, ": the accepted_values test went from %s to %s", cmp.Or(was.Value, "strict"), cmp.Or(is.Value, "strict"))
+	}
+}
+
+func (c comparison) materialization() {
+	was, is := c.was.materialized, c.is.materialized
+	change := compat.Change{Rule: compat.AnnotationChanged, Old: was.Value, New: is.Value, Pos: cmp.Or(is.Pos, c.After.Pos)}
+	switch {
+	case was.Value == is.Value, was.Value == "", is.Value == "":
+		return
+	case is.Value == "ephemeral":
+		change.Rule, change.Effect, change.Harm = compat.MaterializationWeakened, compat.Error, "it is no longer built, so there is nothing to query"
+	case !c.was.enforces() || c.was.constraints == nil:
+	case computed(is.Value):
+		change.Rule = compat.Undecided
+	case !c.is.enforces():
+		change.Rule = compat.MaterializationWeakened
+	}
+	c.Say(change, ": the materialization went from %s to %s", was.Value, is.Value)
+}
+
+func (c comparison) access() {
+	was, is := c.was.access.Value, c.is.access.Value
+	if was == is {
+		return
+	}
+	change := compat.Change{Rule: compat.AnnotationChanged, Old: was.String(), New: is.String(), Pos: c.is.access.Pos}
+	if is < was {
+		change.Rule = compat.AccessNarrowed
+	}
+	c.Say(change, ": access went from %s to %s", was, is)
+}
+
+// sunset compares two deprecation dates. Gaining or losing one changes the status.
+func (c comparison) sunset() {
+	was, wasDate := contract.ParseMoment(c.was.sunset.Value)
+	is, isDate := contract.ParseMoment(c.is.sunset.Value)
+	if !wasDate || !isDate || was.Equal(is) {
+		return
+	}
+	change := compat.Change{Rule: compat.SLATightened, Old: c.was.sunset.Value, New: c.is.sunset.Value, Pos: c.is.sunset.Pos, Promise: "deprecation_date"}
+	if is.Before(was) {
+		change.Rule, change.Harm = compat.SLAWeakened, "consumers have less time to move than they were told"
+	}
+	c.Say(change, ": deprecation_date went from %s to %s", change.Old, change.New)
+}
+
+// placement compares where the model is built.
+func (c comparison) placement() {
+	for _, part := range []struct {
+		setting string
+		was, is contract.Stated[string]
+	}{
+		{"database", c.was.database, c.is.database}, {"schema", c.was.schema, c.is.schema}, {"name in the warehouse", c.was.name, c.is.name},
+	} {
+		was, is := cmp.Or(part.was.Value, "the default"), cmp.Or(part.is.Value, "the default")
+		change := compat.Change{Rule: compat.PhysicalNameChanged, Old: was, New: is, Pos: cmp.Or(part.is.Pos, c.After.Pos)}
+		switch ofName := part.is == c.is.name; {
+		case strings.EqualFold(bare(was), bare(is)), ofName && !c.After.AnswersTo(c.Before.Name): // which is reported as a rename
+			continue
+		case computed(was + is):
+			change.Rule = compat.Undecided
+		case ofName && c.was.version != c.is.version && is == pinnedName(c.After.Name, c.is.version):
+			change.Rule = compat.ModelVersioned
+		}
+		c.Say(change, ": the %s went from %s to %s", part.setting, was, is)
+	}
+}
+
+// latest reports, on the version that was the latest, what refs lose by moving on from it.
+func (c comparison) latest() {
+	if c.was.latestSchema != nil || c.is.latestSchema == nil {
+		return
+	}
+	change := compat.Change{Rule: compat.AnnotationChanged, Old: c.is.version, New: c.is.latest.Value, Pos: c.is.latest.Pos}
+	var losses []string
+	for _, difference := range c.Aside(tabular.Resolution, "", c.Before.Schema, c.is.latestSchema) {
+		if difference.Rule != compat.RequiredFieldAdded && difference.Rule != compat.MadeRequired && difference.Gravity() >= compat.Risky {
+			change.Rule, change.Path, change.Field = compat.LatestVersionMoved, difference.Path, difference.Field
+			losses = append(losses, difference.Summary)
+		}
+	}
+	where := ""
+	if len(losses) > 0 {
+		where = ", where " + losses[0]
+	}
+	if len(losses) > 1 {
+		where += fmt.Sprintf(" (and %d more)", len(losses)-1)
+		change.Path, change.Field = "", nil
+	}
+	change.Summary = fmt.Sprintf("the latest version of %s went from %s to %s%s", c.After.Name, change.Old, change.New, where)
+	c.Add(change)
+}

@@ -1,0 +1,118 @@
+package dbt
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/document"
+	"github.com/contractbot/contractbot/internal/nearest"
+)
+
+// The kinds of constraint that the schema or the key shows too.
+const (
+	notNull    = "not_null"
+	unique     = "unique"
+	primaryKey = "primary_key"
+)
+
+var constraintKinds = []string{notNull, unique, primaryKey, "foreign_key", "check", "custom"}
+
+// constraint is the same whether it stands on a column or on its model.
+type constraint struct {
+	kind string
+	// columns are sorted. A check's are those that its expression names.
+	columns []string
+	detail  string
+	pos     contract.Pos
+}
+
+func (c constraint) equal(other constraint) bool {
+	return c.kind == other.kind && c.detail == other.detail && slices.Equal(c.columns, other.columns)
+}
+
+func (c constraint) String() string {
+	text := c.kind + " constraint"
+	if len(c.columns) > 1 && c.kind != "check" {
+		text += " on " + strings.Join(c.columns, " and ")
+	}
+	if c.detail != "" {
+		text += " (" + c.detail + ")"
+	}
+	return text
+}
+
+// constraints reads those of a column or, with none, those of the model.
+func (r *modelReader) constraints(n *document.Node, column *contract.Field) {
+	for _, item := range r.Items(n, "constraints") {
+		r.Entries(item, "a constraint")
+		c := constraint{kind: r.Required(item, "type", "a constraint"), columns: r.Texts(item.Get("columns"), "columns"), pos: item.Pos}
+		if !slices.Contains(constraintKinds, c.kind) {
+			r.Failf(item.Pos, "%q is not a type of constraint; use one of %s%s", c.kind, strings.Join(constraintKinds, ", "), nearest.Hint(c.kind, constraintKinds))
+		}
+		c.detail = expression(item.Get("expression").Prose() + " " + item.Get("to").Prose() + " " + item.Get("to_columns").Prose())
+		switch {
+		case c.kind == "check":
+			c.columns = columnsIn(c.detail, r.contract.Schema)
+		case column != nil:
+			c.columns = []string{column.Name}
+		}
+		if c.kind != notNull {
+			r.constrain(c)
+			continue
+		}
+		for _, name := range c.columns {
+			r.constrain(constraint{kind: notNull, columns: []string{name}, pos: c.pos})
+		}
+	}
+}
+
+func (r *modelReader) constrain(c constraint) {
+	slices.Sort(c.columns)
+	r.relation.constraints = append(r.relation.constraints, c)
+	if key := &r.contract.Key; c.kind == primaryKey {
+		key.Value, key.Pos = append(key.Value, c.columns...), c.pos
+	}
+	for _, name := range c.columns {
+		switch field := r.contract.Schema.Field(name); {
+		case field == nil:
+		case c.kind == notNull, c.kind == primaryKey:
+			field.Nullable, field.Optional = false, false
+		case c.kind == unique && len(c.columns) == 1:
+			field.Unique = true
+		}
+	}
+}
+
+var (
+	operator = regexp.MustCompile(`([<>=!]+|[+*/])`)
+	spaces   = regexp.MustCompile(`\s+`)
+)
+
+// expression spells SQL so that spacing, and letter case outside quotes, don't count.
+func expression(text string) string {
+	var spelt strings.Builder
+	for i, part := range strings.Split(strings.TrimSpace(text), "'") {
+		if i%2 == 1 {
+			spelt.WriteString("'" + part + "'")
+			continue
+		}
+		part = strings.ToLower(operator.ReplaceAllString(part, " $1 "))
+		spelt.WriteString(strings.NewReplacer("( ", "(", " )", ")", " ,", ",").Replace(spaces.ReplaceAllString(part, " ")))
+	}
+	return spelt.String()
+}
+
+// columnsIn lists the columns that an expression names.
+func columnsIn(expression string, record *contract.Type) []string {
+	words := strings.FieldsFunc(expression, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	var names []string
+	for _, field := range record.Fields {
+		if slices.Contains(words, strings.ToLower(field.Name)) {
+			names = append(names, field.Name)
+		}
+	}
+	return names
+}

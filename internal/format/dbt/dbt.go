@@ -1,0 +1,120 @@
+// Package dbt reads model contracts and lineage from the files of a dbt project,
+// with no dbt. Each version of a model whose contract is enforced is one contract.
+package dbt
+
+import (
+	"bytes"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/document"
+	"github.com/contractbot/contractbot/internal/format"
+)
+
+const formatName = "dbt"
+
+// The symbols that tie a properties file to the rest of its project. A group can
+// be named in a project file or a query, so a file can't tell which it needs.
+const (
+	projectSymbol = "project"
+	groupsSymbol  = "groups"
+	queryPrefix   = "query "
+	docPrefix     = "doc "
+)
+
+// Format is dbt's model contracts.
+type Format struct{}
+
+// Name implements format.Format.
+func (Format) Name() string { return formatName }
+
+// Claims implements format.Format. Python is too common to be skimmed outside
+// the usual folder.
+func (Format) Claims(path string) bool {
+	claimed := format.HasExtension(path, ".yml", ".yaml", ".sql", ".md") || format.HasExtension(path, ".py") && inFolder(path, "models")
+	return claimed && !installed(path)
+}
+
+func inFolder(file, name string) bool {
+	return strings.HasPrefix(file, name+"/") || strings.Contains(file, "/"+name+"/")
+}
+
+// installed reports whether a file belongs to somebody else's package.
+func installed(file string) bool {
+	return slices.ContainsFunc([]string{"dbt_packages", "dbt_modules", "node_modules", "site-packages"}, func(name string) bool { return inFolder(file, name) })
+}
+
+// queryStart is how a model with no Jinja begins, and a migration doesn't.
+var queryStart = regexp.MustCompile(`(?i)^(?:\s|--[^\n]*\n|/\*(?s:.*?)\*/|\()*(?:select|with|from)\b`)
+
+// Outline implements format.Format.
+func (Format) Outline(file string, text []byte) format.Outline {
+	const opening = 4096
+	var outline format.Outline
+	switch has := func(s string) bool { return bytes.Contains(text, []byte(s)) }; {
+	case path.Base(file) == projectFile:
+		outline.Provides = []string{projectSymbol}
+	case format.HasExtension(file, ".md"):
+		for name := range docBlocks(text) {
+			outline.Provides = append(outline.Provides, docPrefix+name)
+		}
+	case format.HasExtension(file, ".py"):
+		if has("def model(") {
+			return outlineQuery(file, text)
+		}
+	case format.HasExtension(file, ".sql"):
+		if inFolder(file, "models") || has("{{") || has("{%") || queryStart.Match(text[:min(len(text), opening)]) {
+			return outlineQuery(file, text)
+		}
+	case has("models") && (has("columns") || has("contract")), has("groups") && has("owner"):
+		return outlineProperties(file, text)
+	}
+	return outline
+}
+
+// outlineQuery has the query's settings as its gist, so that the usual edit, to
+// its SQL, reads no other file.
+func outlineQuery(file string, text []byte) format.Outline {
+	settings := &document.Node{Kind: document.List}
+	if bytes.Contains(text, []byte("config")) {
+		settings.Items = settingsOf(callsIn(file, text, "config"))
+	}
+	return format.Outline{Provides: []string{queryPrefix + stem(file)}, Gist: settings.Canonical()}
+}
+
+func outlineProperties(file string, text []byte) format.Outline {
+	keys := document.TopLevel(text)
+	_, hasModels := keys["models"]
+	_, hasGroups := keys["groups"]
+	if !hasModels && !hasGroups {
+		return format.Outline{}
+	}
+	root, problem := document.ParseOneYAML(file, text)
+	var outline format.Outline
+	if hasGroups {
+		outline.Provides = []string{groupsSymbol}
+	}
+	// Load tells a broken properties file from other people's templates.
+	if outline.Holds = hasModels && (problem != nil || root.Get("models").Is(document.List) || mentionsEnforcement(text)); !outline.Holds {
+		return outline
+	}
+	outline.Needs = []string{projectSymbol, groupsSymbol}
+	for _, properties := range document.OneOrMore(root.Get("models")) {
+		outline.Names = append(outline.Names, strings.ToLower(properties.Get("name").Scalar()))
+		for _, m := range modelsOf(properties) {
+			for _, stem := range m.stems() {
+				outline.Needs = append(outline.Needs, queryPrefix+stem)
+			}
+		}
+	}
+	outline.Needs = append(outline.Needs, docsNeeded(root)...)
+	slices.Sort(outline.Needs)
+	outline.Needs = slices.Compact(outline.Needs)
+	return outline
+}
+
+func mentionsEnforcement(text []byte) bool {
+	return bytes.Contains(text, []byte("contract")) && bytes.Contains(text, []byte("enforced"))
+}

@@ -1,0 +1,200 @@
+package dbt
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/contractbot/contractbot/internal/consumers"
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/document"
+	"github.com/contractbot/contractbot/internal/format"
+	"github.com/contractbot/contractbot/internal/tree"
+)
+
+// AffectsLineage reports whether a change to a file could change what Lineage returns.
+func AffectsLineage(path string) bool {
+	return format.HasExtension(path, ".yml", ".yaml", ".sql", ".py") && !installed(path)
+}
+
+// Lineage returns a node for each model and exposure of every dbt project in a
+// tree. It passes over files that are broken; an error is a failure to fetch them.
+func Lineage(t *tree.Tree, ignores func(path string) bool) ([]consumers.Node, error) {
+	paths := slices.DeleteFunc(t.Paths(), func(file string) bool { return !AffectsLineage(file) || ignores(file) })
+	graphs := map[string]*graph{}
+	projectFiles := slices.DeleteFunc(slices.Clone(paths), func(file string) bool { return path.Base(file) != projectFile })
+	local := map[string]bool{}
+	err := t.ReadEach(projectFiles, func(file string, blob tree.Blob) {
+		if p, problem := readProject(file, document.Decode(blob.Data), paths); problem == nil {
+			graphs[file], local[p.name] = &graph{project: p, local: local, calls: map[string][]call{}, roots: map[string]*document.Node{}}, true
+		}
+	})
+	if err != nil {
+		return nil, fmt.Errorf("reading dbt projects: %w", err)
+	}
+
+	holders := map[string]*graph{}
+	for _, file := range paths {
+		if own, _ := projectOf(file, t.Has); graphs[own] != nil && graphs[own].holds(file) {
+			holders[file] = graphs[own]
+		}
+	}
+	err = t.ReadEach(slices.Collect(maps.Keys(holders)), func(file string, blob tree.Blob) { holders[file].add(file, document.Decode(blob.Data)) })
+	if err != nil {
+		return nil, fmt.Errorf("reading dbt models: %w", err)
+	}
+	var nodes []consumers.Node
+	for _, file := range slices.Sorted(maps.Keys(graphs)) {
+		nodes = append(nodes, graphs[file].nodes()...)
+	}
+	return nodes, nil
+}
+
+// graph is what the files of one project say of its lineage.
+type graph struct {
+	*project
+	// local has the names of all the projects in the tree.
+	local map[string]bool
+	// calls are those of each query, and roots the content of each properties file.
+	calls map[string][]call
+	roots map[string]*document.Node
+
+	groups  []*document.Node
+	sources map[sourceTable][]consumers.Input
+}
+
+type sourceTable struct{ source, table string }
+
+func (g *graph) add(file string, text []byte) {
+	if format.HasExtension(file, ".sql", ".py") {
+		g.calls[file] = callsIn(file, text, "ref", "source", "config")
+	} else if root, problem := document.ParseOneYAML(file, text); problem == nil {
+		g.roots[file] = root
+	}
+}
+
+// entries lists what all the properties files have under a key.
+func (g *graph) entries(key string) []*document.Node {
+	var entries []*document.Node
+	for _, file := range slices.Sorted(maps.Keys(g.roots)) {
+		entries = append(entries, document.OneOrMore(g.roots[file].Get(key))...)
+	}
+	return entries
+}
+
+func (g *graph) nodes() []consumers.Node {
+	g.groups, g.sources = g.entries("groups"), map[sourceTable][]consumers.Input{}
+	for _, source := range g.entries("sources") {
+		for _, table := range document.OneOrMore(source.Get("tables")) {
+			g.sources[sourceTable{source.Get("name").Scalar(), table.Get("name").Scalar()}] = sourceInputs(table)
+		}
+	}
+	described := map[string]*model{}
+	for _, properties := range g.entries("models") {
+		for _, m := range modelsOf(properties) {
+			if m.locate(g.project) {
+				described[m.query.file] = m
+			}
+		}
+	}
+
+	var nodes []consumers.Node
+	for _, name := range slices.Sorted(maps.Keys(g.queries)) {
+		query := g.queries[name]
+		calls, own := g.calls[query.file] // a project inside this one has its own
+		m := cmp.Or(described[query.file], &model{name: name, query: query})
+		if m.configure(g.project, calls); own && m.config.enabled() {
+			nodes = append(nodes, g.model(m, calls))
+		}
+	}
+	for _, exposure := range g.entries("exposures") {
+		if exposure.Get("name").Scalar() != "" && configOf(exposure).enabled() {
+			nodes = append(nodes, g.exposure(exposure))
+		}
+	}
+	return nodes
+}
+
+// sourceInputs returns the names that a source's table may be known by elsewhere.
+func sourceInputs(table *document.Node) []consumers.Input {
+	var fields []string
+	for _, column := range document.OneOrMore(table.Get("columns")) {
+		if name := column.Get("name").Scalar(); name != "" {
+			fields = append(fields, name)
+		}
+	}
+	names := []string{table.Get("name").Scalar(), table.Get("identifier").Scalar()}
+	if stated := configOf(table).meta().Get("contract"); stated != nil {
+		if name := cmp.Or(stated.Scalar(), stated.Get("name").Scalar()); name != "" {
+			names = []string{name}
+		}
+	}
+	var inputs []consumers.Input
+	for _, name := range slices.Compact(names) {
+		if name != "" && !computed(name) {
+			inputs = append(inputs, consumers.Input{Dataset: name, Fields: fields})
+		}
+	}
+	return inputs
+}
+
+func (g *graph) model(m *model, calls []call) consumers.Node {
+	var group *document.Node
+	if name := m.config.get("group").Scalar(); name != "" {
+		group = named(g.groups, name)
+	}
+	node := g.node(m.pinned(), contract.Pos{File: m.query.file, Line: 1}, ownershipOf(m.config.meta(), group), calls)
+	node.Outputs = []string{m.pinned()}
+	if m.version != nil && m.latest == m {
+		node.Outputs = append(node.Outputs, m.name)
+	}
+	if alias := m.config.get("alias").Scalar(); alias != "" && !computed(alias) && !slices.Contains(node.Outputs, alias) {
+		node.Outputs = append(node.Outputs, alias)
+	}
+	return node
+}
+
+func (g *graph) exposure(n *document.Node) consumers.Node {
+	var calls []call
+	for _, dependency := range document.OneOrMore(n.Get("depends_on")) {
+		calls = append(calls, callsAmong(n.Pos.File, codeTokens(dependency.Text), "ref", "source")...)
+	}
+	return g.node(n.Get("name").Scalar(), n.Pos, ownershipOf(configOf(n).meta(), n), calls)
+}
+
+func (g *graph) node(name string, pos contract.Pos, owners ownership, calls []call) consumers.Node {
+	node := consumers.Node{
+		Name: name, Owners: owners.handles(), Slack: owners.owner().Value.Slack,
+		Origin: consumers.Origin{Kind: consumers.DBT, Pos: pos},
+	}
+	for _, c := range calls {
+		for _, input := range g.inputs(c) {
+			if !slices.ContainsFunc(node.Inputs, func(other consumers.Input) bool {
+				return other.Dataset == input.Dataset && other.Internal == input.Internal && slices.Equal(other.Fields, input.Fields)
+			}) {
+				node.Inputs = append(node.Inputs, input)
+			}
+		}
+	}
+	return node
+}
+
+// inputs returns what a call reads.
+func (g *graph) inputs(c call) []consumers.Input {
+	switch names := c.names(); {
+	case c.function == "source" && len(names) == 2:
+		if declared, ok := g.sources[sourceTable{names[0], names[1]}]; ok {
+			return declared
+		}
+		return []consumers.Input{{Dataset: names[1]}}
+	case c.function == "ref" && len(names) > 0:
+		version := c.arguments.Get("v", "version").Scalar()
+		if computed(version) {
+			version = ""
+		}
+		return []consumers.Input{{Dataset: pinnedName(names[len(names)-1], version), Internal: len(names) == 1 || g.local[names[0]]}}
+	}
+	return nil
+}

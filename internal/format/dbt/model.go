@@ -1,0 +1,142 @@
+package dbt
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/document"
+)
+
+// model is a model with no versions, or one version of a model.
+type model struct {
+	name string
+	// properties is its entry in a properties file, and version that of its
+	// version. Either may be nil.
+	properties, version *document.Node
+	// latest is the version that a ref with none means.
+	latest *model
+	query  query
+	config config
+}
+
+// modelsOf lists the versions of an entry under models.
+func modelsOf(properties *document.Node) []*model {
+	name := properties.Get("name").Scalar()
+	var versions []*model
+	for _, version := range document.OneOrMore(properties.Get("versions")) {
+		versions = append(versions, &model{name: name, properties: properties, version: version})
+	}
+	if versions == nil {
+		versions = []*model{{name: name, properties: properties}}
+	}
+	latest := slices.MaxFunc(versions, func(a, b *model) int { return compareVersions(a.v(), b.v()) })
+	if i := slices.IndexFunc(versions, func(m *model) bool { return m.v() == properties.Get("latest_version").Scalar() }); i >= 0 {
+		latest = versions[i]
+	}
+	for _, m := range versions {
+		m.latest = latest
+	}
+	return versions
+}
+
+// compareVersions orders versions as numbers if both are, and otherwise as text.
+func compareVersions(a, b string) int {
+	x, errA := strconv.ParseFloat(a, 64)
+	y, errB := strconv.ParseFloat(b, 64)
+	if errA != nil || errB != nil {
+		return cmp.Compare(a, b)
+	}
+	return cmp.Compare(x, y)
+}
+
+func (m *model) v() string { return m.version.Get("v").Scalar() }
+
+// pinned is the name that means this version and no other.
+func (m *model) pinned() string { return pinnedName(m.name, m.v()) }
+
+func pinnedName(name, version string) string {
+	if version == "" {
+		return name
+	}
+	return name + "_v" + strings.ReplaceAll(version, ".", "_")
+}
+
+// property returns a version's own value for a key, or else its model's.
+func (m *model) property(keys ...string) *document.Node {
+	if own := m.version.Get(keys...); !own.Blank() {
+		return own
+	}
+	return m.properties.Get(keys...)
+}
+
+// stems are those that the file of its query may have.
+func (m *model) stems() []string {
+	switch definedIn := m.version.Get("defined_in").Scalar(); {
+	case m.version == nil:
+		return []string{m.name}
+	case definedIn != "":
+		return []string{definedIn}
+	case m.latest == m:
+		return []string{m.name + "_v" + m.v(), m.pinned(), m.name}
+	}
+	return []string{m.name + "_v" + m.v(), m.pinned()}
+}
+
+// locate finds the model's query in a project, and reports whether there is one.
+func (m *model) locate(p *project) bool {
+	for _, stem := range m.stems() {
+		if m.query = p.queries[stem]; m.query.file != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// configure gathers the model's settings, weakest first. Outside a project, p is nil.
+func (m *model) configure(p *project, calls []call) {
+	if p != nil {
+		m.config = p.configFor(slices.Concat(m.query.folders, []string{m.name, "v" + m.v()}))
+	}
+	for _, n := range []*document.Node{m.properties, m.version} {
+		// These settings were properties first, and dbt still takes them as such.
+		older := &document.Node{Kind: document.Map, Entries: slices.DeleteFunc(slices.Clone(n.Fields()), func(entry document.Entry) bool {
+			return !slices.Contains([]string{"access", "group", "meta"}, entry.Key)
+		})}
+		m.config = append(m.config, older, n.Get("config"))
+	}
+	m.config = append(m.config, settingsOf(calls)...)
+}
+
+// columns lists the model's columns: those of its entry that its version
+// includes, and the version's own in place of any of the same name.
+func (m *model) columns(r *document.Reader) []*document.Node {
+	shared, own := r.Items(m.properties.Get("columns"), "columns"), []*document.Node(nil)
+	for _, item := range r.Items(m.version.Get("columns"), "columns") {
+		if item.Get("include", "exclude") == nil {
+			own = append(own, item)
+			continue
+		}
+		include, exclude := r.Texts(item.Get("include"), "include"), r.Texts(item.Get("exclude"), "exclude")
+		all := item.Get("include") == nil || !item.Get("include").Is(document.List) && len(include) == 1 && (include[0] == "all" || include[0] == "*")
+		shared = slices.DeleteFunc(slices.Clone(shared), func(column *document.Node) bool {
+			name := column.Get("name").Scalar()
+			return slices.Contains(exclude, name) || !all && !slices.Contains(include, name)
+		})
+	}
+	columns, inherited := slices.Clone(shared), map[string]int{}
+	for i, column := range shared {
+		inherited[column.Get("name").Scalar()] = i
+	}
+	for _, column := range own {
+		name := column.Get("name").Scalar()
+		if i, replaces := inherited[name]; replaces {
+			columns[i] = column
+			delete(inherited, name)
+		} else {
+			columns = append(columns, column)
+		}
+	}
+	return columns
+}
