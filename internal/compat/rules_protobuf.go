@@ -32,10 +32,17 @@ var (
 	})
 	JSONNameChanged = define(Rule{
 		ID: "json-name-changed", Class: Risky, Effect: Error,
-		Meaning: "A Protobuf field has another name in JSON.",
+		Meaning: "A Protobuf field or enum value has another name in JSON.",
 		Example: `order_id gains [json_name = "id"]`,
 		Harm:    "binary records are unharmed, but JSON readers no longer find it",
 		Fix:     "Keep the JSON name, or check that no consumer reads JSON.",
+	})
+	JSONSupportDropped = define(Rule{
+		ID: "json-support-dropped", Class: Risky, Effect: Error,
+		Meaning: "A Protobuf message or enum no longer promises to map to JSON.",
+		Example: "a message gains features.json_format = LEGACY_BEST_EFFORT",
+		Harm:    "binary records are unharmed, but names may now clash in JSON",
+		Fix:     "Keep json_format at ALLOW, or check that no consumer reads JSON.",
 	})
 	TypeSwapped = define(Rule{
 		ID: "type-swapped", Class: Risky, Effect: Error,

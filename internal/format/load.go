@@ -1,9 +1,7 @@
 package format
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 
@@ -86,69 +84,5 @@ func (s *Snapshot) fetchWithNeeds(f Format, paths []string) {
 				paths = append(paths, providers[0])
 			}
 		}
-	}
-}
-
-// sidecars has, for each file or folder, the sidecars that describe it.
-type sidecars map[string][]string
-
-func (s *Snapshot) sidecars() sidecars {
-	found := sidecars{}
-	for path, outline := range s.survey(s.formats.Plain, false).outlines {
-		if outline.Describes != "" {
-			found[outline.Describes] = append(found[outline.Describes], path)
-		}
-	}
-	return found
-}
-
-// of returns the sidecars of a file, or else those of the nearest folder above it.
-func (s sidecars) of(file string) []string {
-	for len(s) > 0 && s[file] == nil && file != "." {
-		file = path.Dir(file)
-	}
-	return s[file]
-}
-
-// describe lays their sidecars' metadata over contracts.
-func (s *Snapshot) describe(loaded Loaded) Loaded {
-	sidecars := s.sidecars()
-	targets := map[string][]*contract.Contract{}
-	for _, c := range loaded.Contracts {
-		for _, sidecar := range sidecars.of(c.Pos.File) {
-			targets[sidecar] = append(targets[sidecar], c)
-		}
-	}
-	paths := slices.Sorted(maps.Keys(targets))
-	s.fetch(paths)
-	read := s.formats.Plain.Load(Files{s, s.formats.Plain}, paths)
-	for _, sidecar := range read.Contracts {
-		if sidecar.Describes.IsSet() {
-			apply(sidecar, targets[sidecar.Pos.File])
-		}
-	}
-	for _, failure := range read.Failures {
-		for _, c := range targets[failure.Path] {
-			loaded.Add(c.Pos.File, &failure.Problem)
-		}
-		loaded.Contracts = slices.DeleteFunc(loaded.Contracts, func(c *contract.Contract) bool { return slices.Contains(targets[failure.Path], c) })
-	}
-	return loaded
-}
-
-// apply gives a sidecar's metadata to the contract of its name or, where there
-// is none, to all that it describes. It names a contract only if it has just one.
-func apply(sidecar *contract.Contract, contracts []*contract.Contract) {
-	if i := slices.IndexFunc(contracts, func(c *contract.Contract) bool { return c.AnswersTo(sidecar.Name) }); i >= 0 {
-		contracts = contracts[i : i+1]
-	}
-	for _, c := range contracts {
-		if len(contracts) == 1 {
-			c.FullName = cmp.Or(c.FullName, c.Name)
-			c.Name, c.Aliases = sidecar.Name, slices.Concat(c.Aliases, sidecar.Aliases)
-		}
-		c.Metadata = sidecar.Over(c.Metadata)
-		c.Sources = slices.Concat(c.Sources, sidecar.Sources)
-		c.Warnings = slices.Concat(c.Warnings, sidecar.Warnings)
 	}
 }

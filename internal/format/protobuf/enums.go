@@ -41,6 +41,7 @@ func (w *walker) enums(at site, before, after protoreflect.EnumDescriptor) {
 			w.report(place, change, " can now be %s", now.Name())
 		}
 	}
+	w.jsonSupport(at, at.holders)
 	w.enumReservations(at, before, after)
 }
 

@@ -50,8 +50,8 @@ func counts(before, after protoreflect.FieldDescriptor) compat.Directions {
 		switch {
 		case isRequired(reader) && !isRequired(writer), isRepeated(writer) && !isRepeated(reader):
 			return compat.No
-		case reader.IsMap() && writer.IsList():
-			return compat.Unknown // it holds unless a key comes twice
+		case reader.IsMap() && !writer.IsMap():
+			return compat.Unknown // it holds unless a key comes twice, or without its value
 		}
 		return compat.Yes
 	}
@@ -170,7 +170,7 @@ func (w *walker) feature(at site, rule *compat.Rule, state, predicate string) {
 	text := fmt.Sprintf(predicate, state)
 	from, to := w.olds.fileOf(at.holders.before), w.news.fileOf(at.holders.after)
 	if w.tally == nil && from != nil && to != nil && from.dialect != to.dialect {
-		w.Add(compat.Change{Rule: rule, New: state, Pos: to.at(to.syntaxLine), Summary: "with the file's new syntax or features, " + text})
+		w.add(compat.Change{Rule: rule, New: state, Pos: to.at(to.syntaxLine), Summary: "with the file's new syntax or features, " + text})
 		return
 	}
 	w.report(at, compat.Change{Rule: rule, New: state}, ": %s", text)

@@ -21,8 +21,6 @@ type declaration struct {
 	options contract.Notes
 }
 
-type optionList = []*descriptorpb.UninterpretedOption
-
 // harvester copies lines, comments and options out of a syntax tree.
 type harvester struct {
 	*file
@@ -73,14 +71,18 @@ func (h *harvester) header(tree *ast.FileNode) {
 	}
 	h.options = map[string]contract.Stated[string]{}
 	for _, option := range h.proto.Options.UninterpretedOption {
-		key, value := h.spell(option)
-		if strings.HasPrefix(key, "features") {
-			h.dialect += key + value
-		} else {
-			h.options[key] = contract.Stated[string]{Value: h.options[key].Value + value, Pos: h.at(h.line(h.result.OptionNode(option)))}
+		pos := h.at(h.line(h.result.OptionNode(option)))
+		for _, s := range h.settings(option) {
+			if strings.HasPrefix(s.key, "features.") && !s.isCustom() {
+				h.dialect += s.key + s.value
+			} else {
+				h.options[s.key] = contract.Stated[string]{Value: s.value, Pos: pos}
+			}
 		}
 	}
-	h.sift(&h.proto.Options.UninterpretedOption)
+	for key, value := range h.sift(&h.proto.Options.UninterpretedOption) {
+		h.options[key] = contract.Stated[string]{Value: value, Pos: h.options[key].Pos} // with all of a repeated one's values
+	}
 }
 
 func (h *harvester) members(scope protoreflect.FullName, messages []*descriptorpb.DescriptorProto, enums []*descriptorpb.EnumDescriptorProto, fields []*descriptorpb.FieldDescriptorProto) {
@@ -184,54 +186,4 @@ func commentOn(info ast.NodeInfo) string {
 		add(trailing.Index(i))
 	}
 	return text.String()
-}
-
-// sift returns options as notes, and leaves in the list only the standard ones.
-// Custom options are compared as text, so their definitions need not be at hand.
-func (h *harvester) sift(list *optionList) contract.Notes {
-	notes := contract.Notes{}
-	*list = slices.DeleteFunc(*list, func(option *descriptorpb.UninterpretedOption) bool {
-		key, value := h.spell(option)
-		custom := strings.Contains(key, "(") || key == "message_set_wire_format" || key == "php_generic_services"
-		if first, _, _ := strings.Cut(key, "."); custom || !slices.Contains([]string{"default", "json_name", "deprecated", "features", "allow_alias"}, first) {
-			notes[key] += value
-		}
-		return custom
-	})
-	if len(*list) > 0 {
-		h.interpreted = append(h.interpreted, list)
-	}
-	return notes
-}
-
-// spell gives an option's name and value, whatever their layout.
-func (h *harvester) spell(option *descriptorpb.UninterpretedOption) (key, value string) {
-	for _, part := range option.Name {
-		name := part.GetNamePart()
-		if part.GetIsExtension() {
-			name = "(" + strings.TrimPrefix(name, ".") + ")"
-		}
-		key = contract.JoinPath(key, name)
-	}
-	if option.StringValue != nil {
-		return key, `"` + string(option.StringValue) + `"`
-	}
-	var tokens []string
-	s := scanner{text: []byte(h.result.AST().NodeInfo(h.result.OptionNode(option).GetValue()).RawText())}
-	for token := s.next(); token != nil; token = s.next() {
-		if !strings.Contains(",;:", string(token)) { // the text format can do without these
-			tokens = append(tokens, strings.ReplaceAll(string(token), "'", `"`))
-		}
-	}
-	return key, strings.Join(tokens, " ")
-}
-
-// checkOptions fails on a standard option that the interpreter passed over.
-func (h *harvester) checkOptions() {
-	for _, list := range h.interpreted {
-		for _, option := range *list {
-			key, value := h.spell(option)
-			h.Failf(h.at(h.line(h.result.OptionNode(option))), "%s = %s is not a valid option here; check its name and value, and that it is given once", key, value)
-		}
-	}
 }

@@ -1,7 +1,6 @@
 package protobuf
 
 import (
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -23,7 +22,7 @@ type linker struct {
 }
 
 func newLinker(files format.Files) *linker {
-	return &linker{files: files, roots: roots{files, map[string][]string{}}, read: map[string]*file{}, model: newModel()}
+	return &linker{files: files, roots: roots{files: files, declared: map[string][]string{}}, read: map[string]*file{}, model: newModel()}
 }
 
 // parse reads, side by side, the files that have not been read.
@@ -120,42 +119,8 @@ func (l *linker) build(f *file) {
 		f.reject(err)
 		return
 	}
-	if f.checkJSONNames(descriptor); f.Problem == nil {
+	if f.check(descriptor); f.Problem == nil {
 		f.descriptor, l.model.files[descriptor] = descriptor, f
-	}
-}
-
-var (
-	quotedName    = regexp.MustCompile(`"([\w.]+)"`)
-	libraryPrefix = regexp.MustCompile(`proto:[\s\x{a0}]`)
-)
-
-// reject places one of protodesc's errors, which have no lines but quote what they are about.
-func (f *file) reject(err error) {
-	var about protoreflect.FullName
-	if match := quotedName.FindStringSubmatch(err.Error()); match != nil {
-		about = protoreflect.FullName(match[1])
-	}
-	f.Failf(f.posOf(about), "%s", strings.TrimSpace(libraryPrefix.ReplaceAllString(err.Error(), "")))
-}
-
-// checkJSONNames makes a check of protoc's that protodesc leaves out.
-func (f *file) checkJSONNames(descriptor protoreflect.FileDescriptor) {
-	if descriptor.Syntax() != protoreflect.Proto3 {
-		return
-	}
-	for d := range declarations(descriptor) {
-		message, ok := d.(protoreflect.MessageDescriptor)
-		if !ok || f.declared[d.FullName()].options["deprecated_legacy_json_field_conflicts"] != "" {
-			continue
-		}
-		holders := make(map[string]protoreflect.Name, message.Fields().Len())
-		for field := range each(message.Fields()) {
-			if first, taken := holders[field.JSONName()]; taken {
-				f.Failf(f.posOf(field.FullName()), "%s and %s are both %q in JSON; rename one", first, field.Name(), field.JSONName())
-			}
-			holders[field.JSONName()] = field.Name()
-		}
 	}
 }
 

@@ -35,6 +35,7 @@ func (w *walker) messages(at site, before, after protoreflect.MessageDescriptor)
 		}
 	}
 	w.oneofs(at, kept)
+	w.jsonSupport(at, at.holders)
 	w.messageReservations(at, before, after)
 }
 
@@ -140,7 +141,7 @@ func oneofInWords(name protoreflect.Name) string {
 func (w *walker) extensions(at site, before, after protoreflect.ExtensionDescriptor) {
 	at.field, at.typ = w.olds.field(before), nil
 	was, is := before.ContainingMessage(), after.ContainingMessage()
-	if was.Name() != is.Name() || !was.IsPlaceholder() && !is.IsPlaceholder() && was.FullName() != is.FullName() && !w.succeeds(pair{was, is}, at.holders) {
+	if !sameName(pair{was, is}) && !w.succeeds(pair{was, is}, at.holders) {
 		change := compat.Change{Rule: compat.FieldRemoved, Old: string(was.FullName()), New: string(is.FullName())}
 		w.report(at, change, " now extends %s, and no longer %s", is.FullName(), was.FullName())
 		return

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -36,6 +37,11 @@ func shapeOf(d protoreflect.Descriptor) string {
 		for f := range each(d.Fields()) {
 			parts = append(parts, field(f)+" "+string(f.Name()))
 		}
+		if parts == nil { // it is there for the types in it
+			for _, nested := range typesIn(d) {
+				parts = append(parts, string(nested.Name()))
+			}
+		}
 	case protoreflect.EnumDescriptor:
 		// Values take their enum's name as a prefix, and are renamed with it.
 		for value := range each(d.Values()) {
@@ -62,8 +68,10 @@ func kindOf(d protoreflect.Descriptor) string {
 		return "enum"
 	case protoreflect.ServiceDescriptor:
 		return "service"
+	case protoreflect.ExtensionDescriptor:
+		return "extension"
 	}
-	return "extension"
+	return "file"
 }
 
 // model is the descriptors of one Load in the shared model's terms. Each has
@@ -71,6 +79,10 @@ func kindOf(d protoreflect.Descriptor) string {
 type model struct {
 	files map[protoreflect.FileDescriptor]*file
 	types map[protoreflect.Descriptor]*contract.Type
+
+	// comparing guards graph, which is that of the last model compared with this one.
+	comparing sync.Mutex
+	graph     *graph
 }
 
 func newModel() *model {

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/descriptorpb"
+
 	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/contract"
 )
@@ -35,6 +38,8 @@ func optionChange(key, before, after string) compat.Change {
 	switch {
 	case key == "message_set_wire_format" && (before == "true") != (after == "true"):
 		change.Rule, change.Directions = compat.TypeChanged, neither
+	case strings.HasPrefix(key, "(pb.enumvalue.json)"):
+		change.Rule = compat.JSONNameChanged
 	case among(validationOptions) && before == "":
 		change.Rule = compat.QualityTightened
 	case among(validationOptions):
@@ -60,6 +65,28 @@ func (w *walker) options(at site, before, after contract.Notes) (was, is contrac
 		}
 	}
 	return was, is
+}
+
+// jsonSupport reports a message or an enum that no longer promises to map to JSON.
+func (w *walker) jsonSupport(at site, types pair) {
+	if mapsToJSON(types.before) && !mapsToJSON(types.after) {
+		w.feature(at, compat.JSONSupportDropped, "best effort", "the JSON mapping is now %s")
+	}
+}
+
+func mapsToJSON(d protoreflect.Descriptor) bool {
+	type featured interface {
+		GetFeatures() *descriptorpb.FeatureSet
+	}
+	if d.Syntax() != protoreflect.Editions {
+		return d.Syntax() == protoreflect.Proto3
+	}
+	for ; d != nil; d = d.Parent() {
+		if options, ok := d.Options().(featured); ok && options.GetFeatures().GetJsonFormat() != descriptorpb.FeatureSet_JSON_FORMAT_UNKNOWN {
+			return options.GetFeatures().GetJsonFormat() == descriptorpb.FeatureSet_ALLOW
+		}
+	}
+	return true
 }
 
 // keysOf lists the keys of two maps, sorted.

@@ -16,7 +16,8 @@ const rootsSymbol = "/import roots"
 // and provides every ending of its own path, since any folder may be a root.
 func (Format) Outline(file string, text []byte) format.Outline {
 	if isBufConfig(path.Base(file)) {
-		return format.Outline{Provides: []string{rootsSymbol}, Gist: strings.Join(declaredRoots(file, text), "\n")}
+		folders, _ := declaredRoots(file, text) // Load warns of what is wrong
+		return format.Outline{Provides: []string{rootsSymbol}, Gist: strings.Join(folders, "\n")}
 	}
 	outline := format.Outline{Holds: true, Provides: endings(file)}
 	s := scanner{text: text}
@@ -50,19 +51,19 @@ func endings(file string) []string {
 
 // importPath reads the rest of an import statement, whose path may be in several strings.
 func (s *scanner) importPath() string {
-	var imported string
+	var imported []byte
 	for token := s.next(); token != nil && token[0] != ';'; token = s.next() {
 		if len(token) < 2 || token[0] != '"' && token[0] != '\'' {
 			continue
 		}
 		content := token[1 : len(token)-1]
 		if bytes.IndexByte(content, '\\') < 0 {
-			imported += string(content)
+			imported = append(imported, content...)
 		} else if unescaped, err := strconv.Unquote(`"` + string(content) + `"`); err == nil {
-			imported += unescaped
+			imported = append(imported, unescaped...)
 		}
 	}
-	return importSymbol(imported)
+	return importSymbol(string(imported))
 }
 
 // importSymbol is the ending that an imported file's path must have.

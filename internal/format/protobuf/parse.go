@@ -146,5 +146,11 @@ func (f *file) refuse(err error) {
 	if located, ok := errors.AsType[reporter.ErrorWithPos](err); ok {
 		line, err = located.GetPosition().Line, located.Unwrap()
 	}
-	f.Failf(f.at(line), "%s", strings.NewReplacer("$end", "end of the file", `edition "2023"`, `edition "2024"`, `["2023"]`, `["2023","2024"]`).Replace(err.Error()))
+	f.Failf(f.at(line), "%s", rewording.Replace(err.Error()))
 }
+
+var rewording = strings.NewReplacer(
+	"$end", "end of the file",
+	`supported edition "2023"`, `supported edition "2024"`,
+	`["2023"]`, `["2023","2024"]`,
+)

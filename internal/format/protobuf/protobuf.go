@@ -9,6 +9,7 @@ package protobuf
 
 import (
 	"path"
+	"slices"
 
 	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/format"
@@ -39,11 +40,17 @@ func (Format) Load(files format.Files, paths []string) format.Loaded {
 			loaded.Add(path, nil, l.model.contracts(f)...)
 		}
 	}
+	if len(loaded.Contracts) > 0 {
+		loaded.Contracts[0].Warnings = slices.Concat(loaded.Contracts[0].Warnings, l.roots.Warnings)
+	}
 	return loaded
 }
 
 // Compare implements format.Format.
 func (Format) Compare(d *compat.Diff) {
 	before, after := d.Before.Native.(*Schema), d.After.Native.(*Schema)
-	newWalker(d, before.model, after.model).contracts(before, after)
+	before.model.comparing.Lock()
+	defer before.model.comparing.Unlock()
+	w := &walker{Diff: d, olds: before.model, news: after.model, graph: before.model.graphTo(after.model)}
+	w.contracts(before, after)
 }

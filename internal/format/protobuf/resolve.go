@@ -69,7 +69,7 @@ func (r *resolver) resolve(reference *string, user protoreflect.FullName) descri
 	}
 	if home == nil {
 		if !slices.ContainsFunc(r.absent, func(imported string) bool { return r.couldDeclare(imported, written) }) {
-			r.Failf(r.posOf(user), "the type %q is not defined in this file or in one that it imports%s", written, r.hint(written))
+			r.Failf(r.posOf(user), "the type %.200q is not defined in this file or in one that it imports%s", written, r.hint(written))
 		}
 		*reference = "." + strings.TrimPrefix(written, ".")
 		return 0

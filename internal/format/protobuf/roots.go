@@ -1,10 +1,12 @@
 package protobuf
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/document"
 	"github.com/contractbot/contractbot/internal/format"
 )
@@ -17,10 +19,10 @@ const (
 func isBufConfig(base string) bool { return base == bufModule || base == bufWorkspace }
 
 // declaredRoots lists the folders that one of buf's files names, sorted. A file
-// that is broken names its own: it is buf's to refuse.
-func declaredRoots(file string, text []byte) []string {
+// that is broken names its own.
+func declaredRoots(file string, text []byte) ([]string, *contract.Problem) {
 	var r document.Reader
-	config, _ := document.ParseOneYAML(file, text)
+	config, problem := document.ParseOneYAML(file, text)
 	folders := slices.Concat(r.Texts(config.Get("directories"), "directories"), r.Texts(config.Get("build").Get("roots"), "roots"))
 	for _, module := range r.Items(config.Get("modules"), "modules") {
 		folders = append(folders, r.Text(module.Get("path"), "path"))
@@ -32,17 +34,18 @@ func declaredRoots(file string, text []byte) []string {
 		folders[i] = path.Join(path.Dir(file), folder)
 	}
 	slices.Sort(folders)
-	return folders
+	return folders, cmp.Or(problem, r.Problem)
 }
 
 // roots finds the files that imports mean.
 type roots struct {
+	document.Reader
 	files format.Files
 	// declared has, for a folder, the roots that buf's files in and above it name, nearest first.
 	declared map[string][]string
 }
 
-func (r roots) above(folder string) []string {
+func (r *roots) above(folder string) []string {
 	found, known := r.declared[folder]
 	if known {
 		return found
@@ -50,7 +53,10 @@ func (r roots) above(folder string) []string {
 	for _, base := range []string{bufModule, bufWorkspace} {
 		if config := path.Join(folder, base); r.files.Has(config) {
 			text, _ := r.files.Text(config)
-			found = append(found, declaredRoots(config, text)...)
+			folders, problem := declaredRoots(config, text)
+			if found = append(found, folders...); problem != nil {
+				r.Warnf(problem.Pos, "import roots are inferred, since this can't be read: %s", problem.Message)
+			}
 		}
 	}
 	if folder != "." {
@@ -62,7 +68,7 @@ func (r roots) above(folder string) []string {
 
 // find returns the file that an import means, if the tree has one. It is sure
 // of one under a root that is declared, or that the importer lies in too.
-func (r roots) find(imported string, importer *file) (found string, sure bool) {
+func (r *roots) find(imported string, importer *file) (found string, sure bool) {
 	folder := path.Dir(importer.path)
 	var own, others []string
 	for _, root := range r.above(folder) {

@@ -12,33 +12,25 @@ import (
 	"github.com/contractbot/contractbot/internal/contract"
 )
 
-// maxDepth is how deep Protobuf's C++ and Java parsers follow nested messages.
-const maxDepth = 100
-
 // walker compares two versions of a declaration, and of all the types that it
 // reaches. It goes breadth first, so that each is named by its shortest path.
 type walker struct {
 	*compat.Diff
 	olds, news *model
 
-	queue  []visit
-	queued map[pair]bool
+	graph   *graph
+	queue   []visit
+	current visit
 	// tally is set on a probe, which sums changes up instead of reporting them.
 	tally *tally
 }
 
 type pair struct{ before, after protoreflect.Descriptor }
 
-type visit struct {
-	pair
-	at site
-}
-
 // site is the place in the two versions that is being compared.
 type site struct {
-	path  string
-	depth int
-	pos   contract.Pos
+	path string
+	pos  contract.Pos
 	// field or typ is the part of the old version whose readers are hit.
 	field *contract.Field
 	typ   *contract.Type
@@ -67,10 +59,6 @@ type tally struct {
 	class compat.Class
 }
 
-func newWalker(d *compat.Diff, olds, news *model) *walker {
-	return &walker{Diff: d, olds: olds, news: news, queued: map[pair]bool{}}
-}
-
 // report adds a change at a site. Its Summary is completed from predicate.
 func (w *walker) report(at site, change compat.Change, predicate string, args ...any) {
 	change.Path, change.Pos, change.Field, change.Type = at.path, at.pos, at.field, at.typ
@@ -79,6 +67,7 @@ func (w *walker) report(at site, change compat.Change, predicate string, args ..
 }
 
 func (w *walker) add(change compat.Change) {
+	w.differs()
 	if w.tally == nil {
 		w.Add(change)
 		return
@@ -95,46 +84,10 @@ func (w *walker) add(change compat.Change) {
 
 // probe compares two different types by their structure alone.
 func (w *walker) probe(at site, types pair) *tally {
-	p := newWalker(w.Diff, w.olds, w.news)
-	p.tally = &tally{}
+	p := &walker{Diff: w.Diff, olds: w.olds, news: w.news, graph: newGraph(w.news), tally: &tally{}}
 	p.enqueue(at, types)
 	p.drain()
 	return p.tally
-}
-
-func (w *walker) enqueue(at site, types pair) {
-	// A well-known type is the very same descriptor on both sides.
-	if types.before == types.after || w.queued[types] {
-		return
-	}
-	w.queued[types] = true
-	old, now := w.olds.types[types.before], w.news.types[types.after]
-	w.queue = append(w.queue, visit{types, site{path: at.path, depth: at.depth + 1, pos: now.Pos, typ: old, holders: types}})
-}
-
-func (w *walker) drain() {
-	for ; len(w.queue) > 0; w.queue = w.queue[1:] {
-		v := w.queue[0]
-		if v.at.depth > maxDepth {
-			// One that keeps its name is compared with the contract that declares it.
-			if v.before.FullName() != v.after.FullName() {
-				w.report(v.at, undecided("", ""), ": types are nested more than %d deep", maxDepth)
-			}
-			continue
-		}
-		switch before := v.before.(type) {
-		case protoreflect.MessageDescriptor:
-			w.messages(v.at, before, v.after.(protoreflect.MessageDescriptor))
-		case protoreflect.EnumDescriptor:
-			w.enums(v.at, before, v.after.(protoreflect.EnumDescriptor))
-		case protoreflect.ServiceDescriptor:
-			w.services(v.at, before, v.after.(protoreflect.ServiceDescriptor))
-		case protoreflect.ExtensionDescriptor:
-			w.extensions(v.at, before, v.after.(protoreflect.ExtensionDescriptor))
-			continue
-		}
-		w.annotations(v.at, v.pair)
-	}
 }
 
 func undecided(before, after string) compat.Change {
@@ -145,10 +98,14 @@ var neither = compat.Directions{Backward: compat.No, Forward: compat.No}
 
 // annotations compares what is said of a declaration that is not a field.
 func (w *walker) annotations(at site, declared pair) {
-	if message, ok := declared.before.(protoreflect.MessageDescriptor); w.tally != nil || ok && message.IsMapEntry() {
+	if w.tally != nil {
 		return
 	}
 	was, is := w.olds.annotationsOf(declared.before), w.news.annotationsOf(declared.after)
+	if was.description == is.description && was.deprecated.IsSet() == is.deprecated.IsSet() && maps.Equal(was.notes, is.notes) {
+		return
+	}
+	w.differs()
 	w.Describe(at.change(), was.description, is.description)
 	w.Deprecate(at.change(), was.deprecated, is.deprecated)
 	before, after := w.options(at, was.notes, is.notes)
@@ -162,6 +119,7 @@ func (w *walker) meaning(at site, before, after *contract.Field) {
 	if same || w.tally != nil {
 		return
 	}
+	w.differs()
 	was, is := w.options(at, before.Notes, after.Notes)
 	// Meaning names the old field by its address, so its notes can't be swapped out.
 	now := *after
@@ -175,8 +133,7 @@ func (w *walker) types(at site, types pair) {
 	was, is := string(types.before.FullName()), string(types.after.FullName())
 	switch {
 	case types.before.IsPlaceholder() || types.after.IsPlaceholder():
-		// An absent type's name is as it was written, perhaps without its package.
-		if !strings.HasSuffix("."+was, "."+is) && !strings.HasSuffix("."+is, "."+was) {
+		if !sameName(types) {
 			w.report(at, undecided(was, is), " went from %s to %s, which can't both be seen", was, is)
 		}
 	case was == is, w.tally != nil:
@@ -187,6 +144,12 @@ func (w *walker) types(at site, types pair) {
 	default:
 		w.swapped(at, types)
 	}
+}
+
+// sameName allows for an absent type, whose name may be written without its package.
+func sameName(types pair) bool {
+	was, is := "."+string(types.before.FullName()), "."+string(types.after.FullName())
+	return was == is || types.after.IsPlaceholder() && strings.HasSuffix(was, is) || types.before.IsPlaceholder() && strings.HasSuffix(is, was)
 }
 
 // succeeds reports whether a type is another under a new name, and not a second one.

@@ -1,0 +1,56 @@
+package protobuf
+
+import (
+	"regexp"
+	"strings"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
+
+var (
+	quotedName    = regexp.MustCompile(`"([\w.]+)"`)
+	libraryPrefix = regexp.MustCompile(`proto:[\s\x{a0}]`)
+)
+
+// reject places one of protodesc's errors, which have no lines but quote what they are about.
+func (f *file) reject(err error) {
+	var about protoreflect.FullName
+	if match := quotedName.FindStringSubmatch(err.Error()); match != nil {
+		about = protoreflect.FullName(match[1])
+	}
+	f.Failf(f.posOf(about), "%s", strings.TrimSpace(libraryPrefix.ReplaceAllString(err.Error(), "")))
+}
+
+// check makes those of protoc's checks that protodesc leaves out.
+func (f *file) check(descriptor protoreflect.FileDescriptor) {
+	for d := range declarations(descriptor) {
+		switch d := d.(type) {
+		case protoreflect.MessageDescriptor:
+			f.checkJSONNames(d)
+			for field := range each(d.Fields()) {
+				f.checkDefault(field)
+			}
+		case protoreflect.ExtensionDescriptor:
+			f.checkDefault(d)
+		}
+	}
+}
+
+func (f *file) checkJSONNames(message protoreflect.MessageDescriptor) {
+	if !mapsToJSON(message) || f.declared[message.FullName()].options["deprecated_legacy_json_field_conflicts"] != "" {
+		return
+	}
+	holders := make(map[string]protoreflect.Name, message.Fields().Len())
+	for field := range each(message.Fields()) {
+		if first, taken := holders[field.JSONName()]; taken {
+			f.Failf(f.posOf(field.FullName()), "%s and %s are both %q in JSON; rename one", first, field.Name(), field.JSONName())
+		}
+		holders[field.JSONName()] = field.Name()
+	}
+}
+
+func (f *file) checkDefault(field protoreflect.FieldDescriptor) {
+	if value := field.DefaultEnumValue(); value != nil && value.IsPlaceholder() && !isAbsent(field) {
+		f.Failf(f.posOf(field.FullName()), "the default %s is not a value of %s", value.Name(), field.Enum().Name())
+	}
+}

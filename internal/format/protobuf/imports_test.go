@@ -1,0 +1,91 @@
+package protobuf_test
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/contractbot/contractbot/internal/format"
+	"github.com/contractbot/contractbot/internal/format/formats"
+	"github.com/contractbot/contractbot/internal/format/protobuf"
+	"github.com/contractbot/contractbot/internal/review/reviewtest"
+	"github.com/contractbot/contractbot/internal/tree"
+)
+
+func with(base files, path, text string) files {
+	edited := maps.Clone(base)
+	edited[path] = text
+	return edited
+}
+
+func snapshot(texts files) *format.Snapshot {
+	return formats.Known.Snapshot(tree.Of(texts), format.Everywhere{}, &format.Index{})
+}
+
+func TestAnImportedChangeIsReportedOnce(t *testing.T) {
+	before := files{
+		"proto/common/money.proto": proto3 + "message Money { int64 units = 1; }",
+		"proto/common/all.proto":   proto3 + `import public "common/money.proto";`,
+		"proto/order.proto":        proto3 + `import "common/all.proto"; message Order { Money total = 1; } message Note {}`,
+		"proto/refund.proto":       proto3 + `import "order.proto"; message Refund { map<string, Order> orders = 1; }`,
+	}
+	after := with(before, "proto/common/money.proto", proto3+"message Money { double units = 1; }")
+	r := expect(t, before, after, "breaking type-changed units proto/common/money.proto:2")
+	var reached []string
+	for _, ruling := range r.Items[0].Reaches {
+		reached = append(reached, ruling.Contract().Name+"."+ruling.Changes[0].Path)
+	}
+	if want := []string{"Order.total.units", "Refund.orders.total.units"}; !slices.Equal(reached, want) {
+		t.Errorf("it reaches %v, want %v", reached, want)
+	}
+}
+
+func TestBufChoosesAmongRoots(t *testing.T) {
+	before := files{
+		"buf.yaml":        "version: v2\nmodules: [{path: app}, {path: one}]",
+		"app/order.proto": proto3 + `import "money.proto"; message Order { Money total = 1; }`,
+		"one/money.proto": proto3 + "message Money { int64 units = 1; }",
+		"two/money.proto": proto3 + "message Money { string units = 1; }",
+	}
+	expect(t, before, with(before, "buf.yaml", "version: v2\nmodules: [{path: app}, {path: two}]"), "breaking type-changed total.units two/money.proto:2")
+
+	broken := with(before, "buf.yaml", "version: v2\nmodules: [")
+	if r := reviewtest.Diff(t, before, broken); len(r.Warnings) != 1 || r.Warnings[0].Pos.File != "buf.yaml" {
+		t.Errorf("a broken buf.yaml gives the warnings %v", r.Warnings)
+	}
+
+	linted := with(before, "buf.yaml", before["buf.yaml"]+"\nlint: {use: [BASIC]}")
+	if got := format.Affected(snapshot(before), snapshot(linted), []string{"buf.yaml"}); !slices.Equal(got, []string{"buf.yaml"}) {
+		t.Errorf("an edit that leaves the roots alone affects %v", got)
+	}
+}
+
+func TestWhatIsAbsentOnlyWarns(t *testing.T) {
+	const text = proto3 + "import \"acme/money.proto\";\nmessage M { acme.Money a = 1; google.protobuf.Timestamp b = 2; %s }"
+	r := expect(t, one(strings.Replace(text, "%s", "bool c = 3;", 1)), one(strings.Replace(text, "%s", "", 1)), "breaking field-removed c a.proto:3")
+	if len(r.Warnings) != 2 || r.Warnings[0].Pos.Line != 2 || !strings.Contains(r.Warnings[1].Message, "timestamp.proto") {
+		t.Errorf("warnings are %v", r.Warnings)
+	}
+}
+
+func TestOutline(t *testing.T) {
+	const text = `// import "no.proto";
+		import public 'a/' "b.proto"; /* message No {} */ import "\x63.proto";
+		option (x) = { message: "}" };
+		message Order { message Line { string s = 1 [default = "}\""]; } } // {
+		export enum Status {} service Orders { message`
+	outline := protobuf.Format{}.Outline("p/q.proto", []byte(text))
+	for _, c := range [][2][]string{
+		{outline.Provides, {"p/q.proto", "q.proto"}},
+		{outline.Needs[1:], {"a/b.proto", "c.proto"}},
+		{outline.Names, {"order", "status", "orders"}},
+	} {
+		if !slices.Equal(c[0], c[1]) {
+			t.Errorf("got %q, want %q", c[0], c[1])
+		}
+	}
+	for i := range text {
+		protobuf.Format{}.Outline("q.proto", []byte(text[:i]))
+	}
+}

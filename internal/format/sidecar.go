@@ -1,0 +1,112 @@
+package format
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// sidecars has, for each file or folder, the sidecars that describe it.
+type sidecars map[string][]string
+
+func (s *Snapshot) sidecars() sidecars {
+	found := sidecars{}
+	for path, outline := range s.survey(s.formats.Plain, false).outlines {
+		if outline.Describes != "" {
+			found[outline.Describes] = append(found[outline.Describes], path)
+		}
+	}
+	return found
+}
+
+// of returns the sidecars of a file, or else those of the nearest folder above it.
+func (s sidecars) of(file string) []string {
+	for len(s) > 0 && s[file] == nil && file != "." {
+		file = path.Dir(file)
+	}
+	return s[file]
+}
+
+// describe lays their sidecars' metadata over contracts.
+func (s *Snapshot) describe(loaded Loaded) Loaded {
+	sidecars := s.sidecars()
+	targets := map[string][]*contract.Contract{}
+	for _, c := range loaded.Contracts {
+		for _, sidecar := range sidecars.of(c.Pos.File) {
+			targets[sidecar] = append(targets[sidecar], c)
+		}
+	}
+	paths := slices.Sorted(maps.Keys(targets))
+	s.fetch(paths)
+	read := s.formats.Plain.Load(Files{s, s.formats.Plain}, paths)
+	for _, sidecar := range read.Contracts {
+		if sidecar.Describes.IsSet() {
+			apply(sidecar, targets[sidecar.Pos.File])
+		}
+	}
+	for _, failure := range read.Failures {
+		for _, c := range targets[failure.Path] {
+			loaded.Add(c.Pos.File, &failure.Problem)
+		}
+		loaded.Contracts = slices.DeleteFunc(loaded.Contracts, func(c *contract.Contract) bool { return slices.Contains(targets[failure.Path], c) })
+	}
+	return loaded
+}
+
+// apply gives a sidecar's metadata to the contract of its name or, where there
+// is none, to all that it describes. It names a contract only if it has just
+// one; the types of one file all answer to its name.
+func apply(sidecar *contract.Contract, contracts []*contract.Contract) {
+	subjects := contracts
+	if i := slices.IndexFunc(contracts, func(c *contract.Contract) bool { return c.AnswersTo(sidecar.Name) }); i >= 0 {
+		subjects = contracts[i : i+1]
+	}
+	parts := partsOf(subjects, contracts)
+	if wholes := slices.DeleteFunc(slices.Clone(subjects), func(c *contract.Contract) bool { return parts[c] }); len(wholes) > 0 {
+		subjects = wholes
+	}
+	for _, c := range subjects {
+		delete(parts, c)
+		if len(subjects) == 1 {
+			c.FullName = cmp.Or(c.FullName, c.Name)
+			c.Name, c.Aliases = sidecar.Name, slices.Concat(c.Aliases, sidecar.Aliases)
+		} else if c.Schema.Name != "" && c.Pos.File == sidecar.Describes.Value {
+			c.Aliases = slices.Concat(c.Aliases, []string{sidecar.Name}, sidecar.Aliases)
+		}
+		c.Metadata = sidecar.Over(c.Metadata)
+		c.Sources = slices.Concat(c.Sources, sidecar.Sources)
+		c.Warnings = slices.Concat(c.Warnings, sidecar.Warnings)
+	}
+	// Otherwise the enum of a draft would block what the draft itself lets through.
+	for c := range parts {
+		c.Metadata = c.Over(contract.Metadata{Status: sidecar.Status, Owner: sidecar.Owner, Terms: sidecar.Terms})
+		c.Sources = slices.Concat(c.Sources, sidecar.Sources)
+	}
+}
+
+// partsOf has those of all that one of users, in the same file, holds in a field.
+func partsOf(users, all []*contract.Contract) map[*contract.Contract]bool {
+	bySchema, inFile := map[*contract.Type]*contract.Contract{}, map[string]int{}
+	for _, c := range all {
+		bySchema[c.Schema] = c
+		inFile[c.Pos.File]++
+	}
+	parts := map[*contract.Contract]bool{}
+	for _, user := range users {
+		if inFile[user.Pos.File] == 1 {
+			continue
+		}
+		user.Schema.Walk(func(_ string, field *contract.Field) bool {
+			for _, t := range field.Type.Parts() {
+				if c := bySchema[t]; c != nil && c != user && c.Pos.File == user.Pos.File {
+					parts[c] = true
+				}
+			}
+			return true
+		})
+	}
+	return parts
+}
