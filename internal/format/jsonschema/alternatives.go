@@ -1,0 +1,203 @@
+package jsonschema
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/format/jsonschema/valueset"
+)
+
+// within returns the site of some of the values, which any branch of the other version may read.
+func (s *site) within(before, after view) *site {
+	inner := s.enter(before, after)
+	inner.whole, inner.elsewhere, inner.pos, inner.typ = s.whole, s.elsewhere, s.pos, s.typ
+	if own := before.own(); len(own) > 0 {
+		inner.typ = own[0].model()
+	}
+	if own := after.own(); len(own) > 0 {
+		inner.pos = own[0].target().pos
+	}
+	inner.verdict = sync.OnceValue(func() verdict {
+		if s.worst().holds() {
+			return verdict{}
+		}
+		return inner.decide(s.admitted(s.whole[0]), s.admitted(s.whole[1])).atWorst(s.worst())
+	})
+	inner.worst = inner.verdict
+	return inner
+}
+
+// visitWithin leaves what no edit accounts for to s, which sees all the branches.
+func (s *site) visitWithin(inner *site) {
+	s.told = s.told.And(inner.once(inner.structure))
+}
+
+func (s *site) union(f fork) {
+	var elsewhere [2]conjunction
+	for i, branches := range [][]branch{f.removed, f.added} {
+		for _, b := range branches {
+			elsewhere[i] = append(elsewhere[i], b.possible()...)
+		}
+	}
+	objects := 0
+	for _, pair := range f.pairs {
+		if pair[0].own().properties() != nil {
+			objects++
+		}
+	}
+	sameAround := f.before != nil && f.after != nil && s.sameAround(f)
+	for _, pair := range f.pairs {
+		old, current := pair[0], pair[1]
+		if sameAround && old.dropped == current.dropped && s.wording.alike(old.own(), current.own()) {
+			continue
+		}
+		inner := s.within(old.view, current.view)
+		// Only where an object was split or merged can a property have moved to another branch.
+		if f.before == nil || f.after == nil {
+			inner.elsewhere = elsewhere
+		}
+		if objects > 1 && !s.wording.alike(old.own(), current.own()) {
+			inner.variant = " (in " + brief(old.label()) + ")"
+			inner.subject = s.Subject(s.path) + inner.variant
+		}
+		if f.before != nil && f.after != nil {
+			inner.annotations()
+			inner.defaults()
+		}
+		s.visitWithin(inner)
+	}
+	for _, b := range f.removed {
+		s.branchRemoved(f, b)
+	}
+	for _, b := range f.added {
+		s.branchAdded(f, b)
+	}
+}
+
+// sameAround reports whether the two versions are alike but for the union.
+func (s *site) sameAround(f fork) bool {
+	around := func(v view, u *union) (texts []string, subschemas []*node) {
+		for _, n := range v.parts {
+			rest := *n
+			rest.allOf, rest.unions = nil, without(n.unions, []*union{u})
+			text, inner := rest.written()
+			texts, subschemas = append(texts, text), append(subschemas, inner...)
+		}
+		return texts, subschemas
+	}
+	oldTexts, olds := around(s.before, f.before)
+	newTexts, news := around(s.after, f.after)
+	return slices.Equal(oldTexts, newTexts) && s.wording.alike(olds, news)
+}
+
+// lone gives the truths for a branch that only one version has: whether the
+// other reads its values, and whether the other's values are still read though
+// they now match it, which oneOf can refuse.
+func (s *site) lone(b branch, has, lacks view) (read, overlap compat.Truth, why string) {
+	own := s.Find(s.admitted(b.view), s.declaredOnly(has, lacks), s.admitted(lacks).Not())
+	var clash valueset.Answer
+	if b.node != nil && slices.ContainsFunc(b.chosen, func(u *union) bool { return u.exclusive }) {
+		inRest := s.checks(has.parts.checks(checkKeywords...))
+		clash = s.Find(s.sent(lacks, has), s.of(b.node), inRest, s.matchesSeveral(b.chosen))
+	}
+	if why = own.Doubt; why == "" {
+		why = clash.Doubt
+	}
+	return truthOf(own), truthOf(clash), why
+}
+
+func (s *sets) matchesSeveral(unions []*union) *valueset.Set {
+	var several []*valueset.Set
+	for _, u := range unions {
+		if branches := s.each(u.branches); u.exclusive {
+			several = append(several, s.And(s.Or(branches...), s.One(branches...).Not()))
+		}
+	}
+	return s.Or(several...)
+}
+
+func (s *site) branchRemoved(f fork, b branch) {
+	var v verdict
+	if !s.worst().holds() {
+		v.Backward, v.Forward, v.why = s.lone(b, s.before, s.whole[1])
+		v = v.atWorst(s.worst())
+	}
+	change := compat.Change{Rule: compat.BranchRemoved, Old: b.label()}
+	if b.node != nil {
+		change.Gone = b.node.pos
+	}
+	if f.after != nil {
+		change.Pos = f.after.pos
+	}
+	kept := indexed(s.after.possible().properties())
+	losesProperties := b.kinds()&valueset.Object != 0 &&
+		slices.ContainsFunc(b.own().properties(), func(p *property) bool { return kept[p.name] == nil })
+	switch values, listed := b.parts.values(); {
+	case v.holds() && !losesProperties:
+	case b.kinds() == valueset.Null:
+		s.nullability(change, v, false)
+	case listed && v.Forward == compat.Yes:
+		s.symbols(change, values, nil)
+	case losesProperties || b.own().properties() != nil && v.Backward == compat.No:
+		change.Rule, change.Type = compat.MessageRemoved, b.own()[0].model()
+		fallthrough
+	default:
+		s.report(change, v, " can no longer be %s", brief(change.Old))
+	}
+}
+
+func (s *site) branchAdded(f fork, b branch) {
+	if s.worst().holds() {
+		return
+	}
+	var v verdict
+	v.Forward, v.Backward, v.why = s.lone(b, s.after, s.whole[0])
+	v = v.atWorst(s.worst())
+	change := compat.Change{Rule: compat.BranchAdded, New: b.label()}
+	if f.after != nil {
+		change.Pos = b.node.pos
+	}
+	switch values, listed := b.parts.values(); {
+	case v.holds():
+	case v.Backward != compat.Yes:
+		change.Rule = compat.BranchesOverlap
+		s.report(change, v, ": the new branch for %s overlaps another, and oneOf refuses what matches both", brief(change.New))
+	case b.kinds() == valueset.Null:
+		s.nullability(change, v, true)
+	case listed:
+		s.symbols(change, nil, values)
+	default:
+		s.report(change, v, " can now also be %s", brief(change.New))
+	}
+}
+
+func (s *site) conditionals() {
+	changed, removed, added := s.outcomes(s.before, s.after)
+	for _, pair := range changed {
+		inner := s.within(pair[0], pair[1])
+		inner.annotations()
+		s.visitWithin(inner)
+	}
+	gather := func(conditionals []*conditional) (nodes []*node, needs *valueset.Set) {
+		var all []*valueset.Set
+		for _, c := range conditionals {
+			nodes, all = append(nodes, c.test, c.then, c.otherwise), append(all, s.conditional(c))
+		}
+		return nodes, s.And(all...)
+	}
+	olds, oldNeeds := gather(removed)
+	news, newNeeds := gather(added)
+	if v := s.judge(oldNeeds, newNeeds); !v.holds() {
+		s.subschemas(compat.Change{Old: digest(olds...), New: digest(news...)}, v, "a condition", olds, news)
+	}
+	kept := indexed(slices.Concat(s.after.possible(), s.elsewhere[1]).properties())
+	for _, c := range removed {
+		for _, p := range conjunctionOf(c.then, c.otherwise).properties() {
+			if kept[p.name] == nil {
+				s.removed(p.model(false), contract.Pos{}, verdict{})
+			}
+		}
+	}
+}

@@ -1,0 +1,128 @@
+package jsonschema
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// described lists the nodes whose annotations are about the values of a view:
+// its own parts and, where it only makes a type nullable, that type's.
+func (v view) described() []*node {
+	nodes := slices.Clone(v.own())
+	for _, u := range v.unions() {
+		if valued := slices.DeleteFunc(slices.Clone(u.branches), isNull); len(valued) == 1 && len(u.branches) == 2 {
+			nodes = append(nodes, conjunctionOf(valued[0])...)
+		}
+	}
+	return nodes
+}
+
+func isNull(n *node) bool { return conjunctionOf(n).kinds() == kindsByName["null"] }
+
+// annotated returns the nodes to compare. A union on both sides has its branches compared apart.
+func (s *site) annotated() (olds, news []*node) {
+	if len(s.before.unions()) > 0 && len(s.after.unions()) > 0 {
+		return s.before.own(), s.after.own()
+	}
+	return s.before.described(), s.after.described()
+}
+
+// differing returns the first of nodes whose annotations none of others has, or nil.
+func differing(nodes, others []*node) *node {
+	for _, n := range nodes {
+		if !n.equal(annotations{}) && !slices.ContainsFunc(others, func(other *node) bool { return n.equal(other.annotations) }) {
+			return n
+		}
+	}
+	return nil
+}
+
+// annotations compares what the two versions say of the values, defaults aside.
+func (s *site) annotations() {
+	olds, news := s.annotated()
+	old, current := differing(olds, news), differing(news, olds)
+	if old == nil && current == nil {
+		return
+	}
+	was, is := s.said(olds), s.said(news)
+	at := compat.Change{Path: s.path, Pos: s.counterpart(old), Type: s.holder(old, current)}
+	if current != nil {
+		at.Pos = current.pos
+	}
+	// What a property says itself is its field's. What it takes from a
+	// definition is that type's, and so one change for all that use it.
+	if s.field != nil && (len(olds) > 0 && old == olds[0] || len(news) > 0 && current == news[0]) {
+		at.Field, at.Type = s.field, nil
+	}
+	s.advisory(at, was, is)
+
+	if was.unit != is.unit || was.timezone != is.timezone {
+		s.measures(at, was, is)
+	} else {
+		s.Describe(at, was.description, is.description)
+	}
+	s.Deprecate(at, was.deprecated, is.deprecated)
+	s.Annotate(at, was.notes, is.notes)
+}
+
+// measures compares units and time zones. Meaning knows their spellings, but
+// takes only fields, and here they may be those of an item or a definition.
+func (s *site) measures(at compat.Change, was, is annotations) {
+	field := func(a annotations) *contract.Field {
+		return &contract.Field{Type: s.typ, Pos: at.Pos, Unit: a.unit, Timezone: a.timezone, Description: a.description}
+	}
+	blank := &contract.Contract{Name: s.After.Name}
+	for _, change := range compat.Compare(blank, blank, meaningOf{s.path, field(was), field(is)}) {
+		change.Field, change.Type = at.Field, at.Type
+		s.Add(change)
+	}
+}
+
+// meaningOf is a comparison of nothing but what two fields mean.
+type meaningOf struct {
+	path          string
+	before, after *contract.Field
+}
+
+func (m meaningOf) Compare(d *compat.Diff) { d.Meaning(m.path, m.before, m.after) }
+
+// said joins annotations, but for the root's description, which is the contract's.
+func (s *site) said(nodes []*node) annotations {
+	all := annotationsOf(nodes)
+	if len(nodes) > 0 && slices.Contains(s.roots[:], nodes[0]) {
+		all.description = annotationsOf(nodes[1:]).description
+	}
+	return all
+}
+
+func (s *site) advisory(change compat.Change, was, is annotations) {
+	if change.Old, change.New = was.advisory.Value, is.advisory.Value; change.Old == change.New {
+		return
+	}
+	v := verdict{Directions: unknown, why: "that is no part of JSON Schema, and only some validators enforce it"}
+	change.Rule, change.Pos = compat.Undecided, cmp.Or(is.advisory.Pos, change.Pos)
+	s.report(change, v, " went from %s to %s", cmp.Or(change.Old, "no such mark"), cmp.Or(change.New, "no such mark"))
+}
+
+func (s *site) defaults() {
+	olds, news := s.annotated()
+	was, is := annotationsOf(olds).fallback, annotationsOf(news).fallback
+	// A default that follows the type is part of that edit.
+	if was.Value == is.Value || was.Value+is.Value == "null" && !s.verdict().holds() || s.before.kinds()&s.after.kinds() == 0 {
+		return
+	}
+	change := compat.Change{Rule: compat.DefaultChanged, Old: was.Value, New: is.Value, Pos: is.Pos}
+	switch {
+	case !was.IsSet():
+		change.Rule = compat.DefaultAdded
+		s.report(change, verdict{}, " now has the default %s", brief(is.Value))
+	case !is.IsSet():
+		change.Gone = was.Pos
+		s.report(change, verdict{}, " no longer has the default %s", brief(was.Value))
+	default:
+		s.report(change, verdict{}, ": the default went from %s to %s", brief(was.Value), brief(is.Value))
+	}
+}

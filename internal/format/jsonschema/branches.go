@@ -1,0 +1,294 @@
+package jsonschema
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/format/jsonschema/valueset"
+)
+
+// Bounds on the branches of nested unions that are told apart, and on the pairs of them that are weighed.
+const (
+	maxBranches = 2000
+	maxWeighed  = 250_000
+)
+
+// branch is the values of one branch of a union. A schema with no union is its own only branch.
+type branch struct {
+	view
+	// node is nil where there is no union.
+	node *node
+}
+
+// fork is the branches of a union that changed, in two versions.
+type fork struct {
+	// before and after are the unions. One is nil if that version has none.
+	before, after  *union
+	pairs          [][2]branch
+	removed, added []branch
+}
+
+// forkOf finds a union that differs between two views, and pairs its branches.
+func (s *sets) forkOf(before, after view) (fork, bool) {
+	f := fork{before: s.changed(before.unions(), after.unions()), after: s.changed(after.unions(), before.unions())}
+	if f.before == nil && f.after == nil {
+		return f, false
+	}
+	f.removed, f.added = before.branches(f.before), after.branches(f.after)
+	s.pair(&f)
+	return f, true
+}
+
+func (s *sets) changed(unions, others []*union) *union {
+	for _, u := range unions {
+		if !slices.ContainsFunc(others, func(o *union) bool { return o.exclusive == u.exclusive && s.wording.alike(o.branches, u.branches) }) {
+			return u
+		}
+	}
+	return nil
+}
+
+// branches splits a view by a union and by those nested in it, and then by type.
+func (v view) branches(u *union) []branch {
+	queue := []branch{{view: v}}
+	if u != nil {
+		queue = v.split(u)
+	}
+	var branches []branch
+	for i := 0; i < len(queue); i++ {
+		b := queue[i]
+		if nested := without(b.unions(), v.unions()); len(nested) == 1 && b.own().properties() == nil && len(queue) < maxBranches {
+			queue = append(queue, b.split(nested[0])...)
+			continue
+		}
+		if u != nil {
+			b.inherited = len(v.parts)
+		}
+		if b.kinds() == valueset.AnyKind {
+			branches = append(branches, b)
+			continue
+		}
+		for _, name := range kindNames(b.kinds()) {
+			typed := b
+			typed.dropped |= b.kinds() &^ kindsByName[name]
+			branches = append(branches, typed)
+		}
+	}
+	return branches
+}
+
+func (v view) split(u *union) []branch {
+	v.chosen, v.inherited = append(slices.Clip(v.chosen), u), len(v.parts)
+	branches := make([]branch, len(u.branches))
+	for i, n := range u.branches {
+		branches[i] = branch{v.with(n), n}
+	}
+	return branches
+}
+
+// traits are what a branch is known by.
+type traits struct {
+	class int
+	name  string
+	kinds valueset.Kinds
+	// tags has the values that each property is limited to. Those of the branch itself are under "".
+	tags  map[string]map[string]bool
+	names map[string]bool
+}
+
+func (s *sets) traitsOf(b branch) traits {
+	t := traits{class: -1, kinds: b.kinds(), tags: map[string]map[string]bool{}, names: map[string]bool{}}
+	if b.node != nil {
+		t.class, t.name = s.meaning[b.node], b.title()
+	}
+	if values, listed := b.parts.values(); listed {
+		t.tags[""] = spellings(values)
+	}
+	for _, p := range b.parts.properties() {
+		t.names[p.name] = true
+	}
+	for name := range b.own().required() {
+		t.names["required "+name] = true
+	}
+	for _, p := range slices.Concat(b.own().properties(), b.parts.properties()) {
+		if values, listed := conjunctionOf(p.schema).values(); listed && t.tags[p.name] == nil {
+			t.tags[p.name] = spellings(values)
+		}
+	}
+	return t
+}
+
+// likeness is above 0 for two branches that could be versions of one.
+func (a traits) likeness(b traits) int {
+	switch {
+	case a.kinds&b.kinds == 0:
+		return 0
+	case a.class >= 0 && a.class == b.class:
+		return 1 << 20
+	}
+	score := 1
+	if a.name != "" && a.name == b.name {
+		score += 1000
+	}
+	for name, values := range a.tags {
+		switch others := b.tags[name]; {
+		case others == nil:
+		case shared(values, others) > 0:
+			score += 200
+		case score < 1000:
+			return 0
+		}
+	}
+	if all := len(a.names) + len(b.names); all > 0 {
+		score += 200 * shared(a.names, b.names) / all
+	}
+	return score
+}
+
+func shared(a, b map[string]bool) (n int) {
+	for key := range a {
+		if b[key] {
+			n++
+		}
+	}
+	return n
+}
+
+// pair moves the branches that are versions of one another to f.pairs, the most alike first.
+func (s *sets) pair(f *fork) {
+	type candidate struct{ old, new, likeness int }
+	var candidates []candidate
+	news := make([]traits, len(f.added))
+	for j, b := range f.added {
+		news[j] = s.traitsOf(b)
+	}
+	few := len(f.removed)*len(f.added) <= maxWeighed
+	for i, b := range f.removed {
+		old := s.traitsOf(b)
+		for j := range news {
+			if few || old.class == news[j].class || old.name != "" && old.name == news[j].name {
+				if likeness := old.likeness(news[j]); likeness > 0 {
+					candidates = append(candidates, candidate{i, j, likeness})
+				}
+			}
+		}
+	}
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return b.likeness - a.likeness })
+	olds, successors := map[int]int{}, map[int]int{}
+	for _, c := range candidates {
+		_, oldTaken := successors[c.old]
+		if _, newTaken := olds[c.new]; !oldTaken && !newTaken {
+			successors[c.old], olds[c.new] = c.new, c.old
+		}
+	}
+	for _, i := range slices.Sorted(maps.Keys(successors)) {
+		f.pairs = append(f.pairs, [2]branch{f.removed[i], f.added[successors[i]]})
+	}
+	f.removed, f.added = unpaired(f.removed, successors), unpaired(f.added, olds)
+}
+
+func unpaired(branches []branch, partners map[int]int) []branch {
+	var rest []branch
+	for i, b := range branches {
+		if _, paired := partners[i]; !paired {
+			rest = append(rest, b)
+		}
+	}
+	return rest
+}
+
+// title is the name that a branch was given, if any.
+func (b branch) title() string {
+	for _, n := range b.own() {
+		if name := cmp.Or(n.name, n.title); name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+// label names a branch in a few words.
+func (b branch) label() string {
+	if values, _ := b.parts.values(); len(values) > 0 {
+		return symbols(values)
+	}
+	if b.parts.evidentKinds()&^b.dropped != valueset.Object {
+		label := kindsLabel(b.kinds())
+		if limits := describe(b.own().checks(without(checkKeywords, []string{"type"})...)); limits != "" {
+			label += " with " + limits
+		}
+		return label
+	}
+	var names []string
+	for _, p := range b.own().properties() {
+		if values, _ := conjunctionOf(p.schema).values(); len(values) == 1 && b.title() == "" {
+			return "an object whose " + p.name + " is " + symbols(values)
+		}
+		names = append(names, p.name)
+	}
+	names = append(names, slices.Collect(maps.Keys(b.own().required()))...)
+	if slices.Sort(names); names == nil {
+		return cmp.Or(b.title(), "an object")
+	}
+	return cmp.Or(b.title(), "an object with "+brief(strings.Join(slices.Compact(names), ", ")))
+}
+
+func symbols(values []contract.Stated[*valueset.Value]) string {
+	names := make([]string, len(values))
+	for i, v := range values {
+		names[i] = symbol(v.Value)
+	}
+	slices.Sort(names)
+	return strings.Join(names, ", ")
+}
+
+// outcomes pairs the conditionals of two views by their tests. It returns the
+// two versions of each outcome that changed, and the conditionals with no partner.
+func (s *sets) outcomes(before, after view) (changed [][2]view, removed, added []*conditional) {
+	added = after.conditionals()
+	for _, old := range before.conditionals() {
+		sameTest := func(c *conditional) bool { return s.meaning[c.test] == s.meaning[old.test] }
+		i := slices.IndexFunc(added, func(c *conditional) bool { return sameTest(c) && s.wording[c.then] == s.wording[old.then] })
+		if i < 0 {
+			if i = slices.IndexFunc(added, sameTest); i < 0 {
+				removed = append(removed, old)
+				continue
+			}
+		}
+		if s.wording[old.then] != s.wording[added[i].then] {
+			changed = append(changed, [2]view{s.given(before, old, true), s.given(after, added[i], true)})
+		}
+		if s.wording[old.otherwise] != s.wording[added[i].otherwise] {
+			changed = append(changed, [2]view{s.given(before, old, false), s.given(after, added[i], false)})
+		}
+		added = slices.Delete(added, i, i+1)
+	}
+	return changed, removed, added
+}
+
+// given returns the view of the values that pass a conditional's test, or fail it.
+func (s *sets) given(v view, c *conditional, passes bool) view {
+	others := without(v.conditionals(), []*conditional{c})
+	v.decided, v.inherited = append(slices.Clip(v.decided), c), len(v.parts)
+	if passes {
+		// What the test names, it doesn't declare: so it is a head, and no part.
+		v = v.with(c.then)
+		v.heads = append(v.heads, c.test)
+	} else {
+		v = v.with(c.otherwise)
+		v.failed = append(slices.Clip(v.failed), c.test)
+	}
+	// In a switch on one property, the other cases declare nothing for this one.
+	required := s.checks(v.parts.checks("type", "required"))
+	for _, other := range others {
+		if passes && other.otherwise.admitsAll() && s.Find(required, s.of(c.test), s.of(other.test)).Empty() {
+			v.decided = append(v.decided, other)
+		} else {
+			v.passed = append(slices.Clip(v.passed), other)
+		}
+	}
+	return v
+}

@@ -1,0 +1,298 @@
+package jsonschema
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/format/jsonschema/valueset"
+)
+
+// Compare implements format.Format.
+func (Format) Compare(d *compat.Diff) {
+	before, after := d.Before.Native.(*Schema), d.After.Native.(*Schema) //nolint:errcheck // only contracts of this format come here
+	w := &walker{Diff: d, sets: newSets(before, after), walked: map[visit]compat.Directions{}, roots: [2]*node{before.root, after.root}}
+	whole := &site{
+		walker: w, subject: d.Subject(""), pos: after.root.pos, typ: d.Before.Schema,
+		worst: func() verdict { return anything },
+	}
+	if before.bundle != nil {
+		whole.definitions(before, after)
+	}
+	root := whole.enter(viewOf(before.root), viewOf(after.root))
+	if dynamic := cmp.Or(after.dynamic, before.dynamic); dynamic != nil && !w.meaning.alike(before.nodes, after.nodes) {
+		root.undecided(dynamic.pos, "the target of a dynamic reference depends on the way that it is reached")
+	}
+	if w.wording.alike(root.before.heads, root.after.heads) {
+		return
+	}
+	found := root.verdict()
+	checked := verdict{Directions: found.Directions, why: found.why}
+	checked.Backward = secondOpinion(found.Backward, found.backward, before, after)
+	checked.Forward = secondOpinion(found.Forward, found.forward, after, before)
+	if checked.Directions != found.Directions {
+		checked.why = "the validator doesn't confirm the record that seems to break"
+		root.verdict, root.worst = func() verdict { return checked }, func() verdict { return checked }
+	}
+	root.walk()
+	// A place inside itself counts as told, so what is still untold is said here.
+	root.remainder(d.Directions())
+}
+
+// secondOpinion withdraws a No that the real validator disagrees with.
+func secondOpinion(t compat.Truth, record *valueset.Value, writer, reader *Schema) compat.Truth {
+	if t == compat.No && confirm(record, writer, reader) == refuted {
+		return compat.Unknown
+	}
+	return t
+}
+
+// walker goes through two versions side by side. Set inclusion decides the
+// directions at each place; the walk only tells which edits they are due to.
+type walker struct {
+	*compat.Diff
+	*sets
+	roots [2]*node
+	// walked has the directions that the changes at each place, and below it, account for.
+	walked map[visit]compat.Directions
+}
+
+type visit struct {
+	before, after string
+	worst         compat.Directions
+}
+
+// verdict is directions, with the cause of any that is unknown and a
+// counterexample to any that fails.
+type verdict struct {
+	compat.Directions
+	why               string
+	backward, forward *valueset.Value
+}
+
+var anything = verdict{Directions: compat.Directions{Backward: compat.No, Forward: compat.No}}
+
+func (v verdict) atWorst(worst verdict) verdict {
+	v.Backward, v.Forward = min(v.Backward, worst.Backward), min(v.Forward, worst.Forward)
+	v.why = cmp.Or(v.why, worst.why)
+	return v
+}
+
+func (v verdict) and(other verdict) verdict {
+	return verdict{Directions: v.And(other.Directions), why: cmp.Or(v.why, other.why)}
+}
+
+func (v verdict) holds() bool { return v.Directions == compat.Directions{} }
+
+// site is a place in both versions.
+type site struct {
+	*walker
+	before, after view
+	// whole is those two, before they were split into branches.
+	whole [2]view
+	// path is for programs and subject for people. Variant tells them which
+	// of a union's objects the place is in.
+	path, subject, variant string
+	// pos and typ stand in where a version says nothing of the place.
+	pos contract.Pos
+	typ *contract.Type
+	// field is set where the place is a property's whole value.
+	field *contract.Field
+	// elsewhere has the properties of branches that have no partner, in the old version and the new.
+	elsewhere [2]conjunction
+	depth     int
+
+	// verdict is on the place as a whole. No edit within it is worse than worst.
+	verdict, worst func() verdict
+	// told are the directions of the changes reported so far, here and below.
+	told compat.Directions
+}
+
+// enter returns the site of something that the values hold.
+func (s *site) enter(before, after view) *site {
+	inner := &site{walker: s.walker, before: before, after: after, path: s.path, subject: s.subject, pos: s.pos, typ: s.typ, depth: s.depth + 1}
+	inner.whole, inner.variant = [2]view{before, after}, s.variant
+	if len(before.heads) > 0 {
+		inner.typ = before.heads[0].model()
+	}
+	if len(after.heads) > 0 {
+		inner.pos = after.heads[0].target().pos
+	}
+	inner.verdict = sync.OnceValue(func() verdict {
+		return inner.decide(inner.admitted(before), inner.admitted(after)).atWorst(s.worst())
+	})
+	inner.worst = sync.OnceValue(func() verdict {
+		// A doubt about the whole takes nothing from a proof about a part.
+		worst, own := s.worst(), inner.verdict()
+		if own.Backward == compat.Yes {
+			worst.Backward = compat.Yes
+		}
+		if own.Forward == compat.Yes {
+			worst.Forward = compat.Yes
+		}
+		return worst
+	})
+	return inner
+}
+
+// decide finds whether new records are all in one set, and old records in another.
+func (s *site) decide(oldNeeds, newNeeds *valueset.Set) verdict {
+	backward := s.Find(s.sent(s.before, s.after), newNeeds.Not())
+	forward := s.Find(s.sent(s.after, s.before), oldNeeds.Not())
+	return verdict{
+		Directions: compat.Directions{Backward: truthOf(backward), Forward: truthOf(forward)},
+		why:        cmp.Or(backward.Doubt, forward.Doubt), backward: backward.Member, forward: forward.Member,
+	}
+}
+
+func truthOf(counterexample valueset.Answer) compat.Truth {
+	if counterexample.Doubt != "" {
+		return compat.Unknown
+	}
+	return compat.TruthOf(counterexample.Empty())
+}
+
+// judge gives the verdict on one edit, from what each version asks on that point.
+func (s *site) judge(oldNeeds, newNeeds *valueset.Set) verdict {
+	if oldNeeds == newNeeds || s.worst().holds() {
+		return verdict{}
+	}
+	return s.decide(oldNeeds, newNeeds).atWorst(s.worst())
+}
+
+// maxDepth bounds a chain of references, which no file's nesting limits.
+const maxDepth = 2000
+
+// visit walks an inner site, unless nothing changed there.
+func (s *site) visit(inner *site) {
+	if !s.wording.alike(inner.before.heads, inner.after.heads) {
+		s.told = s.told.And(inner.walk())
+	}
+}
+
+func (s *site) walk() compat.Directions {
+	s.annotations()
+	s.defaults()
+	return s.once(func() {
+		s.structure()
+		s.remainder(s.told)
+	})
+}
+
+// once compares a pair of places the first time that it is reached.
+func (s *site) once(compare func()) compat.Directions {
+	key := visit{s.key(s.before), s.key(s.after), s.worst().Directions}
+	if told, seen := s.walked[key]; seen {
+		return told
+	}
+	if len(s.walked) >= maxPlaces || s.depth > maxDepth {
+		s.Add(compat.Change{
+			Rule: compat.Undecided, Directions: unknown, Pos: s.After.Pos, Harm: tooManyPlaces,
+			Summary: s.Subject("") + " changed in more places than can be compared",
+		})
+		return unknown
+	}
+	s.walked[key] = s.verdict().Directions
+	compare()
+	s.walked[key] = s.told
+	return s.told
+}
+
+var unknown = compat.Directions{Backward: compat.Unknown, Forward: compat.Unknown}
+
+func (s *site) structure() {
+	if f, forks := s.forkOf(s.before, s.after); forks {
+		s.union(f)
+		return
+	}
+	common := s.types()
+	if common == 0 {
+		return
+	}
+	s.values()
+	s.limits(common)
+	if common&valueset.Object != 0 {
+		s.properties()
+		s.undeclared()
+	}
+	if common&valueset.Array != 0 {
+		s.items()
+	}
+	s.conditionals()
+}
+
+// remainder reports a direction that fails here, and that no edit accounts for.
+func (s *site) remainder(told compat.Directions) {
+	v := s.verdict()
+	if v.Backward <= told.Backward {
+		v.Backward = compat.Yes
+	}
+	if v.Forward <= told.Forward {
+		v.Forward = compat.Yes
+	}
+	if v.holds() {
+		return
+	}
+	change := compat.Change{Rule: compat.ConstraintChanged, Old: digest(s.before.heads...), New: digest(s.after.heads...)}
+	switch {
+	case v.Backward == compat.No && v.Forward == compat.No:
+		s.report(change, v, " refuses some values that it admitted, and admits some that it refused")
+	case v.Backward == compat.No:
+		change.Rule = compat.TypeNarrowed
+		s.report(change, v, " refuses some values that it admitted%s", example(v.backward))
+	case v.Forward == compat.No:
+		change.Rule = compat.TypeWidened
+		s.report(change, v, " admits some values that it refused%s", example(v.forward))
+	default:
+		s.report(change, v, " changed")
+	}
+}
+
+func example(v *valueset.Value) string {
+	if v == nil || !v.Concrete() {
+		return ""
+	}
+	return ", such as " + brief(v.String())
+}
+
+// report adds a change at the site. Its Summary is completed from predicate.
+func (s *site) report(change compat.Change, v verdict, predicate string, args ...any) {
+	change.Directions, change.Pos = v.Directions, cmp.Or(change.Pos, s.pos)
+	change.Path = cmp.Or(change.Path, s.path)
+	change.Summary = cmp.Or(change.Summary, s.subject) + fmt.Sprintf(predicate, args...)
+	if change.Field == nil {
+		change.Type = cmp.Or(change.Type, s.typ)
+	}
+	if max(v.Backward, v.Forward) == compat.Unknown && change.Rule.Class < compat.Breaking {
+		change.Rule, change.Fix = compat.Undecided, ""
+		change.Harm = "it can't be shown that readers keep working, since " + v.why
+	} else if v.Backward == compat.Unknown || v.Forward == compat.Unknown {
+		change.Summary += " (one direction can't be decided, since " + v.why + ")"
+	}
+	s.told = s.told.And(change.Directions)
+	s.Add(change)
+}
+
+func (s *site) undecided(pos contract.Pos, why string) {
+	s.report(compat.Change{Rule: compat.Undecided, Pos: pos}, verdict{Directions: unknown, why: why}, " changed")
+}
+
+// holder returns the type of the old part that an edit was made in, given the
+// parts on either side that show it, so that the edit is one change by
+// whichever way it is reached.
+func (s *site) holder(old, current *node) *contract.Type {
+	if old == nil && current != nil {
+		if i := slices.IndexFunc(s.before.parts, func(n *node) bool {
+			return n.pointer == current.pointer && n.file.path == current.file.path
+		}); i >= 0 {
+			old = s.before.parts[i]
+		}
+	}
+	if old == nil {
+		return s.typ
+	}
+	return old.model()
+}

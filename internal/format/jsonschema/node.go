@@ -1,0 +1,272 @@
+package jsonschema
+
+import (
+	"cmp"
+	"maps"
+	"math/big"
+	"slices"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/format/jsonschema/pattern"
+	"github.com/contractbot/contractbot/internal/format/jsonschema/valueset"
+)
+
+// node is one schema or subschema, in the terms of draft 2020-12.
+type node struct {
+	scope
+	pos contract.Pos
+	// pointer is its place in its file, and name its key among definitions.
+	pointer, name string
+
+	// never is set on the schema false.
+	never  bool
+	checks []check
+
+	// references are moved to allOf, or to checks if they lead nowhere, once they are linked.
+	references   []reference
+	allOf        []*node
+	unions       []*union
+	conditionals []*conditional
+	not          *node
+
+	properties, patterns                     []*property
+	byName                                   map[string]*property
+	additional, unevaluatedProperties, names *node
+
+	prefix                            []*node
+	items, unevaluatedItems, contains *node
+
+	definitions []*property
+	annotations
+	modelled *contract.Type
+}
+
+// check is a keyword that holds no subschema.
+type check struct {
+	// keyword is empty for something whose meaning is not known. Subject then
+	// names it, and text says why.
+	keyword       string
+	text, subject string
+	pos           contract.Pos
+
+	kinds   valueset.Kinds
+	number  *big.Rat
+	count   int
+	pattern *pattern.Pattern
+	// values are an enum's. Names are those that are required, given the property when.
+	values []contract.Stated[*valueset.Value]
+	names  []contract.Stated[string]
+	when   string
+}
+
+type reference struct {
+	target  string
+	pos     contract.Pos
+	dynamic bool
+}
+
+// union is an anyOf or, if it is exclusive, a oneOf.
+type union struct {
+	branches  []*node
+	exclusive bool
+	pos       contract.Pos
+}
+
+// conditional is an if, or one entry of dependentSchemas. It has both outcomes.
+type conditional struct {
+	test, then, otherwise *node
+}
+
+// property is an entry of properties, patternProperties or the definitions.
+type property struct {
+	name    string
+	pattern *pattern.Pattern
+	schema  *node
+	field   *contract.Field
+}
+
+// annotations are what a schema says without limiting any value.
+type annotations struct {
+	title, description, unit, timezone string
+	fallback, deprecated               contract.Stated[string]
+	// advisory is what some validators enforce and the specification doesn't.
+	advisory contract.Stated[string]
+	notes    contract.Notes
+}
+
+func (a annotations) equal(b annotations) bool { return a.spelling() == b.spelling() }
+
+func (a annotations) spelling() string {
+	text := a.description + "\x00" + a.unit + "\x00" + a.timezone + "\x00" + a.fallback.Value + "\x00" + a.advisory.Value
+	if a.deprecated.IsSet() {
+		text += "\x00deprecated" + a.deprecated.Value
+	}
+	for _, key := range slices.Sorted(maps.Keys(a.notes)) {
+		text += "\x00" + key + "\x00" + a.notes[key]
+	}
+	return text
+}
+
+// annotationsOf joins those of several nodes. The first to speak wins, but
+// every description is kept: any of them may name the unit.
+func annotationsOf(nodes []*node) annotations {
+	all := annotations{notes: contract.Notes{}}
+	for _, n := range slices.Backward(nodes) {
+		all.unit, all.timezone = cmp.Or(n.unit, all.unit), cmp.Or(n.timezone, all.timezone)
+		all.fallback, all.deprecated = n.fallback.Or(all.fallback), n.deprecated.Or(all.deprecated)
+		all.advisory = n.advisory.Or(all.advisory)
+		if all.description == "" || all.description == n.description {
+			all.description = n.description
+		} else if n.description != "" {
+			all.description = n.description + "\n" + all.description
+		}
+		maps.Copy(all.notes, n.notes)
+	}
+	return all
+}
+
+// inPlace lists the subschemas that apply to the same value as n.
+func (n *node) inPlace() []*node {
+	nodes := slices.Clone(n.allOf)
+	for _, u := range n.unions {
+		nodes = append(nodes, u.branches...)
+	}
+	for _, c := range n.conditionals {
+		nodes = append(nodes, c.test, c.then, c.otherwise)
+	}
+	if n.not != nil {
+		nodes = append(nodes, n.not)
+	}
+	return nodes
+}
+
+// below lists the subschemas for items and members. Those that are absent are nil.
+func (n *node) below() []*node {
+	nodes := append([]*node{n.additional, n.unevaluatedProperties, n.names, n.items, n.unevaluatedItems, n.contains}, n.prefix...)
+	for _, p := range slices.Concat(n.properties, n.patterns) {
+		nodes = append(nodes, p.schema)
+	}
+	return nodes
+}
+
+// structured reports whether n has any subschema other than in allOf.
+func (n *node) structured() bool {
+	return n.not != nil ||
+		len(n.unions)+len(n.conditionals)+len(n.properties)+len(n.patterns)+len(n.prefix) > 0 ||
+		cmp.Or(n.additional, n.unevaluatedProperties, n.names, n.items, n.unevaluatedItems, n.contains) != nil
+}
+
+// bare reports whether n limits nothing but through allOf.
+func (n *node) bare() bool { return !n.never && len(n.checks) == 0 && !n.structured() }
+
+// admitsAll reports whether n is plainly no limit. An absent node is none.
+func (n *node) admitsAll() bool {
+	return n == nil || n.target().bare() && len(n.target().allOf) == 0
+}
+
+// target looks through nodes that only refer to another.
+func (n *node) target() *node {
+	for len(n.allOf) == 1 && n.bare() {
+		n = n.allOf[0]
+	}
+	return n
+}
+
+// closure returns nodes and all that next leads to from them, each once.
+func closure(nodes []*node, next func(*node) []*node) []*node {
+	var all []*node
+	seen := map[*node]bool{nil: true}
+	add := func(nodes []*node) {
+		for _, n := range nodes {
+			if !seen[n] {
+				seen[n], all = true, append(all, n)
+			}
+		}
+	}
+	add(nodes)
+	for i := 0; i < len(all); i++ {
+		add(next(all[i]))
+	}
+	return all
+}
+
+// conjunction is nodes that all apply to one value.
+type conjunction []*node
+
+// conjunctionOf follows $ref and allOf.
+func conjunctionOf(nodes ...*node) conjunction {
+	return closure(nodes, func(n *node) []*node { return n.allOf })
+}
+
+// checks lists those of some keywords.
+func (c conjunction) checks(keywords ...string) []check {
+	var found []check
+	for _, n := range c {
+		for _, check := range n.checks {
+			if slices.Contains(keywords, check.keyword) {
+				found = append(found, check)
+			}
+		}
+	}
+	return found
+}
+
+// kinds are those that type and enum leave.
+func (c conjunction) kinds() valueset.Kinds {
+	if slices.ContainsFunc(c, func(n *node) bool { return n.never }) {
+		return 0
+	}
+	kinds := valueset.AnyKind
+	for _, check := range c.checks("type", "enum") {
+		kinds &= check.kinds
+	}
+	return kinds
+}
+
+// values lists those that every enum has, if there is any enum.
+func (c conjunction) values() (values []contract.Stated[*valueset.Value], listed bool) {
+	enums := c.checks("enum")
+	if enums == nil {
+		return nil, false
+	}
+	kinds := c.kinds()
+	values = slices.DeleteFunc(slices.Clone(enums[0].values), func(v contract.Stated[*valueset.Value]) bool { return v.Value.Kind&kinds == 0 })
+	for _, other := range enums[1:] {
+		kept := spellings(other.values)
+		values = slices.DeleteFunc(values, func(v contract.Stated[*valueset.Value]) bool { return !kept[v.Value.String()] })
+	}
+	return values, true
+}
+
+func spellings(values []contract.Stated[*valueset.Value]) map[string]bool {
+	spelt := make(map[string]bool, len(values))
+	for _, v := range values {
+		spelt[v.Value.String()] = true
+	}
+	return spelt
+}
+
+// required has the line that requires each name.
+func (c conjunction) required() map[string]contract.Pos {
+	names := map[string]contract.Pos{}
+	for _, check := range c.checks("required") {
+		for _, name := range check.names {
+			names[name.Value] = cmp.Or(names[name.Value], name.Pos)
+		}
+	}
+	return names
+}
+
+// properties lists the first declaration of each name. One that is false declares nothing.
+func (c conjunction) properties() []*property {
+	var all []*property
+	seen := map[string]bool{}
+	for _, n := range c {
+		for _, p := range n.properties {
+			if !seen[p.name] && !p.schema.target().never {
+				seen[p.name], all = true, append(all, p)
+			}
+		}
+	}
+	return all
+}

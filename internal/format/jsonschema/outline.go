@@ -1,0 +1,205 @@
+package jsonschema
+
+import (
+	"bytes"
+	"net/url"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/document"
+	"github.com/contractbot/contractbot/internal/format"
+)
+
+// Outline implements format.Format. Its symbols are the URIs of files and of $ids.
+func (Format) Outline(file string, text []byte) format.Outline {
+	s := skim{top: map[string]string{}}
+	if isJSON(file, text) {
+		s.json(text)
+	} else {
+		s.yaml(text)
+	}
+	var outline format.Outline
+	outline.Holds, outline.OptIn = s.recognise(file)
+	// A file that is no schema can still have parts that schemas refer to.
+	if !outline.Holds && !s.hasKeywords {
+		return outline
+	}
+	outline.Provides, outline.Needs = s.symbols(fileURI(file))
+	if outline.Holds {
+		for _, name := range slices.Concat(namesOf(file, s.top["title"]), s.names) {
+			outline.Names = append(outline.Names, strings.ToLower(contract.ShortName(name)))
+		}
+	}
+	return outline
+}
+
+// isJSON also takes JSON that was saved under a YAML name, which is valid YAML.
+func isJSON(file string, text []byte) bool {
+	rest, braced := bytes.CutPrefix(bytes.TrimSpace(text), []byte("{"))
+	return format.HasExtension(file, ".json") || braced && bytes.HasPrefix(bytes.TrimSpace(rest), []byte(`"`))
+}
+
+// skim is what one pass over a file shows, also when the file is broken.
+type skim struct {
+	// top has the top-level keys, with their values where those are text.
+	top              map[string]string
+	ids, refs, names []string
+	hasKeywords      bool
+}
+
+// note takes in a key at any depth.
+func (s *skim) note(key, value []byte) {
+	switch string(key) {
+	case "$id":
+		s.ids = append(s.ids, string(value))
+	case "id":
+		if bytes.ContainsAny(value, "/.:") {
+			s.ids = append(s.ids, string(value))
+		}
+	case "$ref", "$dynamicRef":
+		if s.hasKeywords = true; len(value) > 0 && value[0] != '#' {
+			s.refs = append(s.refs, string(value))
+		}
+	case "type":
+		s.hasKeywords = s.hasKeywords || kindsByName[string(value)] != 0 || len(value) == 0
+	case "properties", "required", "items", "enum", "const", "pattern", "format", "allOf", "anyOf", "oneOf", "not", "if",
+		"minimum", "maximum", "minLength", "maxLength", "additionalProperties", "patternProperties", "$defs", "definitions":
+		s.hasKeywords = true
+	}
+}
+
+func (s *skim) json(text []byte) {
+	tokens := document.NewTokens(text)
+	var last, section []byte
+	depth := 0
+	for token := tokens.Next(); token != nil; last, token = token, tokens.Next() {
+		if token[0] == ':' && last != nil {
+			if token = tokens.Next(); token == nil {
+				return
+			}
+			key, value := unquoted(last), []byte(nil)
+			if token[0] == '"' {
+				value = unquoted(token)
+			}
+			if s.note(key, value); depth == 1 {
+				s.top[string(key)], section = string(value), key
+			} else if depth == 2 && string(section) == metadataKey && string(key) == "name" {
+				s.names = append(s.names, string(value))
+			}
+		}
+		switch token[0] {
+		case '{', '[':
+			depth++
+		case '}', ']':
+			depth--
+		}
+	}
+}
+
+func unquoted(token []byte) []byte {
+	if bytes.IndexByte(token, '\\') >= 0 {
+		text, _ := document.Unquote(token) // what is malformed names nothing
+		return []byte(text)
+	}
+	return bytes.Trim(token, `"'`)
+}
+
+var (
+	// yamlLink also finds what is in braces, or on the next line.
+	yamlLink = regexp.MustCompile(`(\$ref|\$dynamicRef|\$id|\$schema)["']?\s*:\s*(?:[>|][-+]?\s+)?["']?([^\s"',}]+)`)
+	yamlName = regexp.MustCompile(`\bname["']?\s*:\s*["']?([^"',}#\n]+)`)
+	yamlType = regexp.MustCompile(`\b(?:type|enum)["']?\s*:`)
+)
+
+func (s *skim) yaml(text []byte) {
+	margin, section := len(text), ""
+	for line := range bytes.Lines(text) {
+		content := bytes.TrimLeft(line, " -")
+		key, value, found := bytes.Cut(content, []byte(":"))
+		if !found || content[0] == '#' || content[0] == '%' {
+			continue
+		}
+		value, _, _ = bytes.Cut(value, []byte(" #"))
+		key, value = bytes.Trim(key, `{"' `), bytes.Trim(value, "\"', \t\n")
+		if indent := len(line) - len(content); indent <= margin && !bytes.Contains(line[:indent], []byte("-")) {
+			margin, section = indent, string(key)
+			s.top[section] = string(value)
+		}
+		s.note(key, value)
+		s.hasKeywords = s.hasKeywords || bytes.ContainsAny(content, "{[") && yamlType.Match(content)
+		if section == metadataKey {
+			for _, match := range yamlName.FindAllSubmatch(content, -1) {
+				s.names = append(s.names, strings.TrimSpace(string(match[1])))
+			}
+		}
+	}
+	if bytes.IndexByte(text, '$') < 0 {
+		return
+	}
+	for _, match := range slices.Backward(yamlLink.FindAllSubmatch(text, -1)) {
+		if s.note(match[1], match[2]); string(match[1]) == "$schema" && s.has("$schema") {
+			s.top["$schema"] = string(match[2])
+		}
+	}
+}
+
+func (s *skim) has(keys ...string) bool {
+	return slices.ContainsFunc(keys, func(key string) bool { _, ok := s.top[key]; return ok })
+}
+
+// recognise tells a schema from the many files that only point $schema at one.
+func (s *skim) recognise(file string) (holds, optIn bool) {
+	if strings.Contains(s.top["$schema"], "json-schema.org/") {
+		return true, false
+	}
+	if s.has("openapi", "swagger", "asyncapi", "apiVersion", "contract") {
+		return false, false
+	}
+	typed := kindsByName[s.top["type"]] != 0
+	structured := s.has("properties", "items", "prefixItems", "patternProperties", "allOf", "anyOf", "oneOf", "$ref", "$defs", "definitions")
+	// dbt and others have a schema.yml, so the name counts only as a suffix.
+	if strings.Contains(strings.ToLower(path.Base(file)), ".schema.") || s.has(metadataKey) {
+		return typed || structured || s.has("enum", "const", "required") || len(s.top) == 0 && format.HasExtension(file, ".json"), false
+	}
+	if s.has("$schema") {
+		return typed && structured, false
+	}
+	return typed || structured, true
+}
+
+// symbols errs towards too many: it resolves each reference against every base in the file.
+func (s *skim) symbols(self *url.URL) (provides, needs []string) {
+	const enough = 16
+	bases, folders := []*url.URL{self}, map[string]bool{}
+	provides = []string{resourceOf(self)}
+	root := self
+	if id, err := self.Parse(s.top["$id"] + s.top["id"]); err == nil {
+		root = id
+	}
+	for _, id := range s.ids {
+		for _, base := range []*url.URL{root, self} {
+			uri, err := base.Parse(id)
+			if err != nil {
+				continue
+			}
+			provides = append(provides, resourceOf(uri))
+			if folder := uri.Host + path.Dir(uri.Path); !folders[folder] && len(bases) < enough {
+				folders[folder], bases = true, append(bases, uri)
+			}
+		}
+	}
+	slices.Sort(s.refs)
+	for _, ref := range slices.Compact(s.refs) {
+		for _, base := range bases {
+			if uri, err := base.Parse(ref); err == nil && !slices.Contains(provides, resourceOf(uri)) {
+				needs = append(needs, resourceOf(uri))
+			}
+		}
+	}
+	slices.Sort(provides)
+	slices.Sort(needs)
+	return slices.Compact(provides), slices.Compact(needs)
+}

@@ -1,0 +1,348 @@
+package jsonschema
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/document"
+	"github.com/contractbot/contractbot/internal/format/metadata"
+)
+
+// file is a parsed file. Any part of it becomes a node when it is first referred to.
+type file struct {
+	path string
+	doc  *document.Node
+	// problem is set if the file can't be read at all.
+	problem           *contract.Problem
+	warnings, defects []contract.Problem
+
+	nodes map[*document.Node]*node
+	// resources are by URI, and anchors by URI and fragment.
+	resources map[string]resource
+	anchors   map[string]*node
+	// dynamicAnchors counts those of each name.
+	dynamicAnchors map[string]int
+}
+
+// scope is what a subschema inherits from those around it.
+type scope struct {
+	file  *file
+	base  *url.URL
+	draft draft
+}
+
+// resource is the root of a file, or a subschema with an $id.
+type resource struct {
+	scope
+	doc     *document.Node
+	pointer string
+}
+
+func parseFile(path string, text []byte) *file {
+	f := &file{
+		path: path, nodes: map[*document.Node]*node{},
+		resources: map[string]resource{}, anchors: map[string]*node{}, dynamicAnchors: map[string]int{},
+	}
+	parse := document.ParseOneYAML
+	if strings.HasSuffix(strings.ToLower(path), ".json") {
+		parse = document.ParseJSON
+	}
+	if f.doc, f.problem = parse(path, text); f.problem == nil && f.doc == nil {
+		f.problem = contract.Problemf(contract.Pos{File: path, Line: 1}, "the file is empty; write a schema in it")
+	}
+	if f.problem != nil {
+		return f
+	}
+	self := fileURI(path)
+	f.resources[resourceOf(self)] = resource{scope: scope{file: f, base: self}, doc: f.doc}
+	if f.doc.Get("$schema", "$id", "$defs", "definitions") != nil || f.doc.Get("id").Is(document.String) {
+		f.root()
+	}
+	return f
+}
+
+func (f *file) root() *node { return scope{file: f, base: fileURI(f.path)}.schema(f.doc, "") }
+
+// isBundle reports whether the file has definitions and next to nothing else.
+func (f *file) isBundle() bool {
+	root := f.root()
+	return len(root.definitions) > 0 && !root.structured() && len(root.allOf) == 0 &&
+		len(root.checks) == len(conjunction{root}.checks("type"))
+}
+
+func (f *file) warnf(pos contract.Pos, format string, args ...any) {
+	f.warnings = append(f.warnings, *contract.Problemf(pos, format, args...))
+}
+
+// invalid records a defect. What n admits is then not known, so that mending
+// it is neither passed as harmless nor blocked as a break.
+func (n *node) invalid(pos contract.Pos, format string, args ...any) {
+	problem := contract.Problemf(pos, format, args...)
+	n.file.defects = append(n.file.defects, *problem)
+	n.checks = append(n.checks, check{subject: "an invalid keyword", text: "the schema is invalid (" + problem.Message + ")", pos: pos})
+}
+
+// schema returns the node for a part of the file.
+func (s scope) schema(doc *document.Node, pointer string) *node {
+	if known := s.file.nodes[doc]; known != nil {
+		return known
+	}
+	n := &node{scope: s, pos: doc.Pos, pointer: pointer}
+	s.file.nodes[doc] = n
+	switch doc.Kind {
+	case document.Bool:
+		n.never = !isTrue(doc)
+	case document.Map:
+		p := parser{n, doc}
+		p.identify()
+		p.keywords()
+	default:
+		n.invalid(doc.Pos, "a schema must be a mapping, true or false, not %s", doc.Kind)
+	}
+	return n
+}
+
+func isTrue(doc *document.Node) bool {
+	return doc.Is(document.Bool) && strings.EqualFold(doc.Text, "true")
+}
+
+// parser fills a node from its mapping.
+type parser struct {
+	*node
+	doc *document.Node
+}
+
+// identify reads the draft, and the names by which the node can be referred to.
+func (p parser) identify() {
+	if named := p.doc.Get("$schema"); named.Is(document.String) {
+		var known bool
+		if p.draft, known = draftOf(named.Text); !known {
+			p.file.warnf(named.Pos, "$schema %q is not a draft that contractbot knows; it is read as %s", named.Text, p.draft)
+		}
+	}
+	id := p.doc.Get("$id")
+	if p.draft == draft4 || p.pointer == "" {
+		id = cmp.Or(id, p.doc.Get("id"))
+	}
+	if id.Is(document.String) && (p.pointer == "" || !p.onlyRefers()) {
+		uri, err := p.base.Parse(id.Text)
+		if err != nil {
+			p.invalid(id.Pos, "the id %q is not a URI", id.Text)
+			return
+		}
+		if _, taken := p.file.resources[resourceOf(uri)]; !taken {
+			p.base = uri
+			p.file.resources[resourceOf(uri)] = resource{p.scope, p.doc, p.pointer}
+		}
+		p.anchor(uri.Fragment)
+	}
+	if p.pointer == "" {
+		p.file.resources[resourceOf(fileURI(p.file.path))] = resource{scope: p.scope, doc: p.doc}
+	}
+	if anchor := p.doc.Get("$anchor"); anchor != nil {
+		p.anchor(anchor.Text)
+	}
+	if anchor := p.doc.Get("$dynamicAnchor"); anchor != nil {
+		p.anchor(anchor.Text)
+		p.file.dynamicAnchors[anchor.Text]++
+	}
+	if isTrue(p.doc.Get("$recursiveAnchor")) {
+		p.file.dynamicAnchors[""]++
+	}
+}
+
+func (p parser) anchor(name string) { p.file.anchors[resourceOf(p.base)+"#"+name] = p.node }
+
+// onlyRefers reports whether the draft ignores what stands beside this node's $ref.
+func (p parser) onlyRefers() bool { return p.draft.before(draft2019) && p.doc.Get("$ref") != nil }
+
+func (p parser) keywords() {
+	onlyRefers := p.onlyRefers()
+	for _, entry := range p.doc.Entries {
+		key, value := entry.Key, entry.Value
+		switch limits := isCheck(key) || slices.Contains(applicators, key); {
+		case !limits:
+			p.annotation(key, value)
+		case p.draft.before(introduced[key]):
+			p.file.warnf(value.Pos, "%s has no effect in %s; name %s or later in $schema", key, p.draft, introduced[key])
+			p.note(key, value)
+		case onlyRefers && key != "$ref":
+			if key != "type" {
+				p.file.warnf(value.Pos, "%s has no effect beside $ref in %s; put the two in an allOf", key, p.draft)
+			}
+			p.note(key, value)
+		case isCheck(key):
+			p.check(key, value)
+		default:
+			p.applicator(key, value)
+		}
+	}
+	// The order of keys is layout.
+	slices.SortStableFunc(p.checks, func(a, b check) int { return cmp.Or(cmp.Compare(a.keyword, b.keyword), cmp.Compare(a.text, b.text)) })
+}
+
+var applicators = []string{
+	"$ref", "$dynamicRef", "$recursiveRef", "allOf", "anyOf", "oneOf", "not", "if", "then", "else",
+	"dependencies", "dependentRequired", "dependentSchemas",
+	"properties", "patternProperties", "additionalProperties", "unevaluatedProperties", "propertyNames",
+	"items", "prefixItems", "additionalItems", "unevaluatedItems", "contains",
+}
+
+func (p parser) applicator(key string, value *document.Node) {
+	switch key {
+	case "$ref", "$dynamicRef", "$recursiveRef":
+		if p.is(key, value, document.String) {
+			p.references = append(p.references, reference{value.Text, value.Pos, key != "$ref"})
+		}
+	case "allOf":
+		p.allOf = p.list(key, value)
+	case "anyOf", "oneOf":
+		if branches := p.list(key, value); branches != nil {
+			p.unions = append(p.unions, &union{branches, key == "oneOf", value.Pos})
+		} else if value.Is(document.List) {
+			p.invalid(value.Pos, "%s is empty; give it a schema or remove it", key)
+		}
+	case "not":
+		p.not = p.child(value, key)
+	case "if":
+		p.conditionals = append(p.conditionals, &conditional{p.child(value, key), p.outcome("then"), p.outcome("else")})
+	case "dependencies", "dependentRequired", "dependentSchemas":
+		p.dependencies(key, value)
+	case "properties":
+		p.properties, p.byName = p.entries(key, value), map[string]*property{}
+		for _, declared := range p.properties {
+			p.byName[declared.name] = declared
+		}
+	case "patternProperties":
+		p.patterns = slices.DeleteFunc(p.entries(key, value), func(entry *property) bool {
+			entry.pattern = p.compile(entry.name, entry.schema.pos)
+			return entry.pattern == nil
+		})
+	case "additionalProperties":
+		p.additional = p.child(value, key)
+	case "unevaluatedProperties":
+		p.unevaluatedProperties = p.child(value, key)
+	case "propertyNames":
+		p.names = p.child(value, key)
+	default:
+		p.arrayApplicator(key, value)
+	}
+}
+
+func (p parser) arrayApplicator(key string, value *document.Node) {
+	tuple := p.doc.Get("items").Is(document.List)
+	switch {
+	case key == "items" && tuple && p.draft == draft2020:
+		p.invalid(value.Pos, "items can't be a list in %s; use prefixItems", p.draft)
+	case key == "prefixItems", key == "items" && tuple:
+		p.prefix = p.list(key, value)
+	case key == "items", key == "additionalItems" && tuple:
+		p.items = p.child(value, key)
+	case key == "unevaluatedItems":
+		p.unevaluatedItems = p.child(value, key)
+	case key == "contains":
+		p.contains = p.child(value, key)
+	}
+}
+
+func (p parser) dependencies(key string, value *document.Node) {
+	if !p.is(key, value, document.Map) {
+		return
+	}
+	for _, entry := range value.Entries {
+		if key == "dependentRequired" || key == "dependencies" && entry.Value.Is(document.List) {
+			p.requires("dependentRequired", entry.Key, entry.Value)
+			continue
+		}
+		pos := entry.Value.Pos
+		test := &node{scope: p.scope, pos: pos, checks: []check{
+			{keyword: "required", text: nameList([]string{entry.Key}), pos: pos, names: []contract.Stated[string]{{Value: entry.Key, Pos: pos}}},
+			{keyword: "type", text: `["object"]`, pos: pos, kinds: kindsByName["object"]},
+		}}
+		p.conditionals = append(p.conditionals, &conditional{test, p.child(entry.Value, key, entry.Key), &node{scope: p.scope, pos: pos}})
+	}
+}
+
+func (p parser) outcome(key string) *node {
+	if value := p.doc.Get(key); value != nil {
+		return p.child(value, key)
+	}
+	return &node{scope: p.scope, pos: p.doc.Get("if").Pos}
+}
+
+func (p parser) child(doc *document.Node, keys ...string) *node {
+	return p.schema(doc, p.pointer+"/"+strings.Join(keys, "/"))
+}
+
+func (p parser) list(key string, value *document.Node) []*node {
+	var nodes []*node
+	if p.is(key, value, document.List) {
+		for i, item := range value.Items {
+			nodes = append(nodes, p.child(item, key, strconv.Itoa(i)))
+		}
+	}
+	return nodes
+}
+
+func (p parser) entries(key string, value *document.Node) []*property {
+	var entries []*property
+	if p.is(key, value, document.Map) {
+		for _, entry := range value.Entries {
+			entries = append(entries, &property{name: entry.Key, schema: p.child(entry.Value, key, entry.Key)})
+		}
+	}
+	return entries
+}
+
+func (p parser) is(key string, value *document.Node, kind document.Kind) bool {
+	if value.Kind != kind {
+		p.invalid(value.Pos, "%s must be %s, not %s", key, kind, value.Kind)
+	}
+	return value.Kind == kind
+}
+
+func (p parser) annotation(key string, value *document.Node) {
+	switch key {
+	case "$schema", "$anchor", "$dynamicAnchor", "$recursiveAnchor", metadataKey:
+	case "$defs", "definitions":
+		for _, definition := range p.entries(key, value) {
+			definition.schema.name, p.definitions = definition.name, append(p.definitions, definition)
+		}
+	case "description":
+		p.description = strings.TrimSpace(value.Text)
+	case "unit", "x-unit":
+		p.unit = value.Text
+	case "timezone", "x-timezone":
+		p.timezone = value.Text
+	case "default":
+		p.fallback = contract.Stated[string]{Value: value.Canonical(), Pos: value.Pos}
+	case "deprecated", "x-deprecated":
+		p.deprecated = metadata.Deprecation(new(document.Reader), value)
+	case "nullable":
+		if isTrue(value) {
+			p.advise("nullable", value.Pos)
+		}
+	case "title":
+		p.title = strings.TrimSpace(value.Text)
+		fallthrough
+	default:
+		p.note(key, value)
+	}
+}
+
+func (p parser) note(key string, value *document.Node) {
+	if p.notes == nil {
+		p.notes = contract.Notes{}
+	}
+	p.notes[key] = value.Canonical()
+}
+
+func (p parser) advise(what string, pos contract.Pos) {
+	all := append(strings.Split(p.advisory.Value, ", "), what)
+	slices.Sort(all)
+	p.advisory = contract.Stated[string]{Value: strings.TrimPrefix(strings.Join(all, ", "), ", "), Pos: pos}
+}

@@ -1,0 +1,210 @@
+package jsonschema
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/format/jsonschema/valueset"
+)
+
+// sets turns the nodes of two versions into the sets of values that they admit.
+type sets struct {
+	*valueset.Universe
+	// meaning leaves annotations out, and wording takes them in.
+	meaning, wording classes
+	ids              map[*node]int
+	built, deferred  map[int]*valueset.Set
+	unsents          map[[2]string]*valueset.Set
+}
+
+func newSets(a, b *Schema) *sets {
+	nodes := slices.Concat(a.nodes, b.nodes)
+	s := &sets{
+		Universe: valueset.NewUniverse(), meaning: classesOf(nodes, false), wording: classesOf(nodes, true),
+		ids: make(map[*node]int, len(nodes)), built: map[int]*valueset.Set{}, deferred: map[int]*valueset.Set{},
+		unsents: map[[2]string]*valueset.Set{},
+	}
+	for i, n := range nodes {
+		s.ids[n] = i
+	}
+	return s
+}
+
+// of returns the values that a node admits.
+func (s *sets) of(n *node) *valueset.Set {
+	class := s.meaning[n]
+	if s.built[class] == nil {
+		s.built[class] = s.build(n.target()).Presume()
+	}
+	return s.built[class]
+}
+
+func (s *sets) each(nodes []*node) []*valueset.Set {
+	all := make([]*valueset.Set, len(nodes))
+	for i, n := range nodes {
+		all[i] = s.of(n)
+	}
+	return all
+}
+
+// inner is of for an item or a member, which may lead back to its holder.
+func (s *sets) inner(n *node) *valueset.Set {
+	if n.admitsAll() {
+		return s.All
+	}
+	class := s.meaning[n]
+	if s.deferred[class] == nil {
+		s.deferred[class] = s.Defer(func() *valueset.Set { return s.of(n) })
+	}
+	return s.deferred[class]
+}
+
+func (s *sets) build(n *node) *valueset.Set {
+	if n.never {
+		return s.None
+	}
+	all := append(s.each(n.allOf), s.checks(n.checks), s.excluded(n), s.members(n), s.names(n), s.items(n), s.contains(n))
+	for _, u := range n.unions {
+		if u.exclusive {
+			all = append(all, s.One(s.each(u.branches)...))
+		} else {
+			all = append(all, s.Or(s.each(u.branches)...))
+		}
+	}
+	for _, c := range n.conditionals {
+		all = append(all, s.conditional(c))
+	}
+	return s.And(append(all, s.unevaluatedProperties(n), s.unevaluatedItems(n))...)
+}
+
+func (s *sets) conditional(c *conditional) *valueset.Set {
+	test := s.of(c.test)
+	return s.And(s.Or(test.Not(), s.of(c.then)), s.Or(test, s.of(c.otherwise)))
+}
+
+func (s *sets) excluded(n *node) *valueset.Set {
+	if n.not == nil {
+		return s.All
+	}
+	return s.of(n.not).Not()
+}
+
+func (s *sets) members(n *node) *valueset.Set {
+	var all []*valueset.Set
+	for _, p := range n.properties {
+		all = append(all, s.Member(p.name, s.inner(p.schema)))
+	}
+	for _, p := range n.patterns {
+		all = append(all, s.Members(s.Matching(p.pattern), s.inner(p.schema)))
+	}
+	if !n.additional.admitsAll() {
+		all = append(all, s.Members(s.declared(n).Not(), s.inner(n.additional)))
+	}
+	return s.And(all...)
+}
+
+// declared returns the names that the properties and patternProperties of nodes cover.
+func (s *sets) declared(nodes ...*node) *valueset.Set {
+	var names []string
+	var covered []*valueset.Set
+	for _, n := range nodes {
+		for _, p := range n.properties {
+			names = append(names, p.name)
+		}
+		for _, p := range n.patterns {
+			covered = append(covered, s.Matching(p.pattern))
+		}
+	}
+	return s.Or(append(covered, s.Texts(names...))...)
+}
+
+func (s *sets) names(n *node) *valueset.Set { return s.Members(s.inner(n.names).Not(), s.None) }
+
+func (s *sets) items(n *node) *valueset.Set {
+	all := []*valueset.Set{s.ItemsFrom(len(n.prefix), s.inner(n.items))}
+	for i, item := range n.prefix {
+		all = append(all, s.Item(i, s.inner(item)))
+	}
+	return s.And(all...)
+}
+
+func (s *sets) contains(n *node) *valueset.Set {
+	if n.contains == nil {
+		return s.All
+	}
+	matching := s.inner(n.contains)
+	enough, notTooMany := s.Containing(1, matching), s.All
+	for _, c := range n.checks {
+		switch c.keyword {
+		case "minContains":
+			enough = s.Containing(c.count, matching)
+		case "maxContains":
+			notTooMany = s.Only(valueset.Array, s.Containing(c.count+1, matching).Not())
+		}
+	}
+	return s.And(enough, notTooMany)
+}
+
+func (s *sets) checks(checks []check) *valueset.Set {
+	all := make([]*valueset.Set, len(checks))
+	for i, c := range checks {
+		all[i] = s.check(c)
+	}
+	return s.And(all...)
+}
+
+func (s *sets) check(c check) *valueset.Set {
+	switch c.keyword {
+	case "":
+		return s.Opaque(c.text, 0)
+	case "type":
+		return s.Of(c.kinds)
+	case "enum":
+		values := make([]*valueset.Value, len(c.values))
+		for i, v := range c.values {
+			values[i] = v.Value
+		}
+		return s.Values(values...)
+	case "minimum":
+		return s.AtLeast(c.number)
+	case "exclusiveMinimum":
+		return s.Above(c.number)
+	case "maximum":
+		return s.Only(valueset.Number, s.Above(c.number).Not())
+	case "exclusiveMaximum":
+		return s.Only(valueset.Number, s.AtLeast(c.number).Not())
+	case "multipleOf":
+		return s.Multiple(c.number)
+	case "minLength":
+		return s.MinLength(c.count)
+	case "maxLength":
+		return s.Only(valueset.String, s.MinLength(c.count+1).Not())
+	case "pattern":
+		return s.Matching(c.pattern)
+	case "format":
+		return s.Formatted(stringFormats()[strings.Trim(c.text, `"`)])
+	case "minItems":
+		return s.MinItems(c.count)
+	case "maxItems":
+		return s.Only(valueset.Array, s.MinItems(c.count+1).Not())
+	case "uniqueItems":
+		return s.Unique()
+	case "minProperties":
+		return s.MinMembers(c.count)
+	case "maxProperties":
+		return s.Only(valueset.Object, s.MinMembers(c.count+1).Not())
+	case "required":
+		return s.present(c)
+	case "dependentRequired":
+		return s.Or(s.Has(c.when).Not(), s.present(c))
+	}
+	return s.All // the counts of contains go with it
+}
+
+func (s *sets) present(c check) *valueset.Set {
+	all := make([]*valueset.Set, len(c.names))
+	for i, name := range c.names {
+		all[i] = s.Has(name.Value)
+	}
+	return s.And(all...)
+}

@@ -1,0 +1,123 @@
+package jsonschema
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+
+	validator "github.com/santhosh-tekuri/jsonschema/v6"
+
+	"github.com/contractbot/contractbot/internal/format/jsonschema/pattern"
+)
+
+// Validator compiles the schema for the real validator, with format asserted.
+// It is given the linked nodes and no loader, so nothing is fetched: a remote
+// reference admits any value.
+func (s *Schema) Validator() (*validator.Schema, error) {
+	e := exporter{make(map[*node]int, len(s.nodes))}
+	for i, n := range s.nodes {
+		e.index[n] = i
+	}
+	definitions := make(map[string]any, len(s.nodes))
+	for i, n := range s.nodes {
+		definitions[strconv.Itoa(i)] = e.schema(n)
+	}
+	root := e.ref(s.root)
+	root["$defs"] = definitions
+	compiled, err := compile(root)
+	if err != nil {
+		return nil, fmt.Errorf("compiling %s: %w", s.root.pos.File, err)
+	}
+	return compiled, nil
+}
+
+func compile(doc map[string]any) (*validator.Schema, error) {
+	const uri = "urn:contractbot:schema"
+	compiler := validator.NewCompiler()
+	compiler.DefaultDraft(validator.Draft2020)
+	compiler.AssertFormat()
+	compiler.UseLoader(validator.SchemeURLLoader{})
+	compiler.UseRegexpEngine(func(source string) (validator.Regexp, error) { return pattern.Compile(source) })
+	if err := compiler.AddResource(uri, doc); err != nil {
+		return nil, err
+	}
+	return compiler.Compile(uri)
+}
+
+// exporter writes nodes as the definitions of one document in draft 2020-12.
+type exporter struct{ index map[*node]int }
+
+func (e exporter) ref(n *node) map[string]any {
+	return map[string]any{"$ref": "#/$defs/" + strconv.Itoa(e.index[n])}
+}
+
+func (e exporter) refs(nodes []*node) []any {
+	var refs []any
+	for _, n := range nodes {
+		refs = append(refs, e.ref(n))
+	}
+	return refs
+}
+
+func (e exporter) schema(n *node) any {
+	if n.never {
+		return false
+	}
+	doc, all := map[string]any{}, e.refs(n.allOf)
+	for _, c := range n.checks {
+		value, err := validator.UnmarshalJSON(strings.NewReader(c.text))
+		switch _, taken := doc[c.keyword]; {
+		case c.keyword == "" || err != nil:
+		case taken:
+			all = append(all, map[string]any{c.keyword: value})
+		default:
+			doc[c.keyword] = value
+		}
+	}
+	for _, u := range n.unions {
+		doc[u.keyword()] = e.refs(u.branches)
+	}
+	for _, c := range n.conditionals {
+		all = append(all, map[string]any{"if": e.ref(c.test), "then": e.ref(c.then), "else": e.ref(c.otherwise)})
+	}
+	for keyword, list := range map[string][]any{"allOf": all, "prefixItems": e.refs(n.prefix)} {
+		if list != nil {
+			doc[keyword] = list
+		}
+	}
+	for keyword, entries := range map[string][]*property{"properties": n.properties, "patternProperties": n.patterns} {
+		schemas := map[string]any{}
+		for _, p := range entries {
+			schemas[p.name], doc[keyword] = e.ref(p.schema), schemas
+		}
+	}
+	for keyword, single := range map[string]*node{
+		"not": n.not, "additionalProperties": n.additional, "unevaluatedProperties": n.unevaluatedProperties,
+		"propertyNames": n.names, "items": n.items, "unevaluatedItems": n.unevaluatedItems, "contains": n.contains,
+	} {
+		if single != nil {
+			doc[keyword] = e.ref(single)
+		}
+	}
+	return doc
+}
+
+func (u *union) keyword() string {
+	if u.exclusive {
+		return "oneOf"
+	}
+	return "anyOf"
+}
+
+// Counterexample returns a record that the writer's schema admits and the
+// reader's refuses, if one can be built and the real validator agrees.
+func Counterexample(writer, reader *Schema) (json.RawMessage, bool) {
+	s := newSets(writer, reader)
+	sent, read := viewOf(writer.root), viewOf(reader.root)
+	answer := s.Find(s.sent(sent, read), s.admitted(read).Not())
+	if !answer.Found() || confirm(answer.Member, writer, reader) != confirmed {
+		return nil, false
+	}
+	return json.RawMessage(answer.Member.String()), true
+}

@@ -1,0 +1,309 @@
+package valueset
+
+import "slices"
+
+// Bounds on the work. They count steps and not time, so that a verdict is the
+// same on every machine.
+const (
+	questionBudget = 4_000_000
+	totalBudget    = 24_000_000
+	// smallQuestion is granted even when the total is spent, so that one hard
+	// part of a schema doesn't hide a plain break in another.
+	smallQuestion = 5_000
+	maxNesting    = 400
+	maxItems      = 100_000
+	maxLength     = 1 << 20
+)
+
+// Answer is a member of a set, or a doubt. With neither, the set is empty.
+type Answer struct {
+	// Member, beside a Doubt, is only a guess.
+	Member *Value
+	// Doubt says why it can't be told whether the set has members.
+	Doubt string
+}
+
+// Empty reports whether the set is proved to have no members.
+func (a Answer) Empty() bool { return a.Member == nil }
+
+// Found reports whether the set has members.
+func (a Answer) Found() bool { return a.Member != nil && a.Doubt == "" }
+
+// or is the answer for a union, of which a doesn't yet have a member.
+func (a Answer) or(other Answer) Answer {
+	if a.Empty() || other.Found() {
+		return other
+	}
+	return a
+}
+
+func doubt(why string) Answer { return Answer{Member: &Value{}, Doubt: why} }
+
+var (
+	tooMuchWork = doubt("the schema has more combinations than can be tried")
+	// unspelt is a member that surely exists, or is presumed to.
+	unspelt = Answer{Member: &Value{}}
+)
+
+type solver struct {
+	left, totalLeft int
+	nesting         int
+	answers         map[*Set]Answer
+	covered         map[naming]truth
+	// open has the sets being solved, and whether each was met again inside
+	// itself. settled lists the sets answered in this question, in order.
+	open    map[*Set]bool
+	settled []*Set
+}
+
+func newSolver() solver {
+	return solver{totalLeft: totalBudget, answers: map[*Set]Answer{}, covered: map[naming]truth{}, open: map[*Set]bool{}}
+}
+
+func (s *solver) spend(steps int) bool {
+	s.left -= steps
+	return s.left > 0
+}
+
+// Find looks for a value that is in all of sets.
+func (u *Universe) Find(sets ...*Set) Answer {
+	granted := max(min(questionBudget, u.totalLeft), smallQuestion)
+	u.left, u.settled = granted, nil
+	answer := u.solve(sets...)
+	u.totalLeft -= granted - u.left
+	return answer
+}
+
+// solve takes a set that it meets inside itself for empty: if there is a member
+// at all, the smallest has no such part. What rests on that is forgotten if the
+// set turns out to have members.
+func (u *Universe) solve(sets ...*Set) Answer {
+	parts := make([]*Set, len(sets))
+	for i, part := range sets {
+		parts[i] = part.resolved()
+	}
+	s := u.And(parts...)
+	if answer, known := u.answers[s]; known {
+		return answer
+	}
+	if _, recurs := u.open[s]; recurs || s == u.None {
+		u.open[s] = true
+		return Answer{}
+	}
+	if !u.spend(4+len(parts)) || u.nesting >= maxNesting {
+		return tooMuchWork
+	}
+
+	u.open[s] = false
+	u.nesting++
+	mark := len(u.settled)
+	answer := (&search{Universe: u, assumed: map[*Set]bool{}}).try(branch{kinds: AnyKind}, s)
+	if u.left <= 0 && !answer.Found() {
+		answer = tooMuchWork
+	}
+	if u.open[s] && !answer.Empty() {
+		u.forget(mark)
+	}
+	u.nesting--
+	delete(u.open, s)
+
+	if answer.Doubt != "" && answer != tooMuchWork && s.presumed {
+		answer = unspelt
+	}
+	if u.left > 0 {
+		u.answers[s], u.settled = answer, append(u.settled, s)
+	}
+	return answer
+}
+
+func (u *Universe) forget(mark int) {
+	for _, s := range u.settled[mark:] {
+		if !u.answers[s].Found() {
+			delete(u.answers, s)
+		}
+	}
+	u.settled = u.settled[:mark]
+}
+
+// search looks for a member of one set. It builds a value from the plain limits
+// alone, and splits on a union only when that value misses it, so the unions
+// that have no bearing on the question cost next to nothing.
+type search struct {
+	*Universe
+	assumed map[*Set]bool
+	trail   []*Set
+}
+
+// branch is what has been assumed on one way through the unions.
+type branch struct {
+	kinds          Kinds
+	limits, unions []*Set
+}
+
+func (s *search) try(b branch, option *Set) Answer {
+	mark := len(s.trail)
+	defer func() {
+		for _, assumed := range s.trail[mark:] {
+			delete(s.assumed, assumed)
+		}
+		s.trail = s.trail[:mark]
+	}()
+	if !s.assume(&b, option) {
+		return Answer{}
+	}
+	if !s.spend(4 + len(b.limits) + len(b.unions)) {
+		return tooMuchWork
+	}
+	answer := s.build(b)
+	if answer.Empty() {
+		return answer
+	}
+	options, missed := s.missed(b.unions, answer.Member)
+	if !missed {
+		return answer
+	}
+	answer = Answer{}
+	for _, option := range options {
+		if answer = answer.or(s.try(b, option)); answer.Found() {
+			break
+		}
+	}
+	return answer
+}
+
+// assume adds a set to a branch, and reports whether that leaves it possible.
+func (s *search) assume(b *branch, set *Set) bool {
+	set = set.resolved()
+	if s.spend(2); s.assumed[set] {
+		return true
+	}
+	if s.assumed[set.Not()] {
+		return false
+	}
+	s.assumed[set], s.trail = true, append(s.trail, set)
+	switch {
+	case set.op == opAnd && set.negated:
+		b.unions = append(b.unions, set)
+		return set != s.None
+	case set.op == opAnd:
+		return !slices.ContainsFunc(set.parts, func(part *Set) bool { return !s.assume(b, part) })
+	case set.op == opKinds && set.negated:
+		b.kinds &^= set.kinds
+	case set.op == opKinds:
+		b.kinds &= set.kinds
+	default:
+		if b.limits = append(b.limits, set); set.negated {
+			b.kinds &= set.op.limits()
+		}
+	}
+	return b.kinds != 0
+}
+
+// missed returns the options of a union that a value may not be in: one that it
+// surely isn't in if there is any, and of those the one with the fewest.
+func (s *search) missed(unions []*Set, v *Value) (options []*Set, missed bool) {
+	j, worst := s.judge(), yes
+	for _, union := range unions {
+		live, open := s.options(union)
+		if !open || worst == no && len(live) >= len(options) {
+			continue
+		}
+		if len(live) == 0 {
+			return nil, true
+		}
+		if t := j.holds(union, v); t < worst || t == worst && len(live) < len(options) {
+			options, worst = live, t
+		}
+	}
+	return options, worst != yes
+}
+
+// options lists the ways into a union that are not ruled out, unless one is taken already.
+func (s *search) options(union *Set) (live []*Set, open bool) {
+	s.spend(len(union.parts) / 2)
+	for _, part := range union.parts {
+		switch part = part.resolved(); {
+		case s.assumed[part.Not()]:
+			return nil, false
+		case !s.assumed[part]:
+			live = append(live, part.Not())
+		}
+	}
+	return live, true
+}
+
+// build finds a value within a branch's plain limits.
+func (s *search) build(b branch) Answer {
+	var answer Answer
+	if i := slices.IndexFunc(b.limits, func(l *Set) bool { return l.op == opScalars && !l.negated }); i >= 0 {
+		answer = s.pick(b.kinds, b.limits, b.limits[i].scalars...)
+	} else {
+		answer = s.construct(b.kinds, slices.DeleteFunc(slices.Clone(b.limits), isOpaque))
+	}
+	if i := slices.IndexFunc(b.limits, isOpaque); i >= 0 && !answer.Empty() {
+		answer.Doubt = b.limits[i].text
+	}
+	return answer
+}
+
+func isOpaque(s *Set) bool { return s.op == opOpaque }
+
+func (u *Universe) construct(kinds Kinds, limits []*Set) Answer {
+	var answer Answer
+	for _, kind := range []Kinds{String, Integer, Fraction, Boolean, Object, Array, Null} {
+		switch kinds & kind {
+		case String:
+			answer = answer.or(u.text(limits))
+		case Integer, Fraction:
+			answer = answer.or(u.number(kind, limits))
+		case Boolean:
+			answer = answer.or(u.pick(kind, limits, &Value{Kind: Boolean, Bool: true}, &Value{Kind: Boolean}))
+		case Object:
+			answer = answer.or(u.object(limits))
+		case Array:
+			answer = answer.or(u.array(limits))
+		case Null:
+			answer = answer.or(u.pick(kind, limits, &Value{Kind: Null}))
+		}
+		if answer.Found() {
+			break
+		}
+	}
+	return answer
+}
+
+// pick returns the first of some candidates that is within limits.
+func (u *Universe) pick(kinds Kinds, limits []*Set, candidates ...*Value) Answer {
+	var answer Answer
+	j := u.judge()
+	for _, v := range candidates {
+		if v.Kind&kinds == 0 {
+			continue
+		}
+		switch j.holdsAll(limits, v) {
+		case yes:
+			return Answer{Member: v}
+		case maybe:
+			answer = answer.or(Answer{Member: v, Doubt: tooMuchWork.Doubt})
+		}
+	}
+	return answer
+}
+
+// span is the sizes that are allowed, ends included.
+type span struct{ least, most int }
+
+// spanOf gathers the limits of one operator on a size.
+func spanOf(op operator, limits []*Set) span {
+	s := span{most: 1 << 60}
+	for _, l := range limits {
+		switch {
+		case l.op != op:
+		case l.negated:
+			s.most = min(s.most, l.count-1)
+		default:
+			s.least = max(s.least, l.count)
+		}
+	}
+	return s
+}

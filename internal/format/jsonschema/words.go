@@ -1,0 +1,67 @@
+package jsonschema
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/format/jsonschema/valueset"
+)
+
+func kindsLabel(kinds valueset.Kinds) string {
+	switch kinds {
+	case 0:
+		return "no value"
+	case valueset.AnyKind:
+		return "any value"
+	}
+	return strings.Join(kindNames(kinds), " or ")
+}
+
+// describe spells checks as they are written, but for quotes.
+func describe(checks []check) string {
+	var parts []string
+	for _, c := range checks {
+		switch c.keyword {
+		case "":
+			parts = append(parts, c.subject)
+		case "uniqueItems":
+			parts = append(parts, c.keyword)
+		case "pattern":
+			parts = append(parts, "pattern "+c.pattern.String())
+		default:
+			parts = append(parts, c.keyword+" "+strings.ReplaceAll(c.text, `"`, ""))
+		}
+	}
+	slices.Sort(parts)
+	return strings.Join(slices.Compact(parts), " and ")
+}
+
+// brief cuts a user's value to what a sentence can hold.
+func brief(text string) string {
+	const most = 100
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most]) + "…"
+	}
+	return text
+}
+
+// digest stands for subschemas in a change's identity, where they are too long to spell.
+func digest(nodes ...*node) string {
+	const enough = 500
+	if len(nodes) == 0 {
+		return ""
+	}
+	hash, count := sha256.New(), 0
+	closure(nodes, func(n *node) []*node {
+		if count++; count > enough {
+			return nil
+		}
+		text, subschemas := n.written()
+		_, _ = io.WriteString(hash, text) // a hash takes all
+		return subschemas
+	})
+	return "schema " + hex.EncodeToString(hash.Sum(nil)[:6])
+}
