@@ -9,33 +9,53 @@ import (
 	"github.com/contractbot/contractbot/internal/contract"
 )
 
-// unclaimed are the new promises that no old one has become yet, by what they are about.
+// unclaimed are the new promises that no old one has become yet.
 type unclaimed struct {
-	moved     moves
-	bySubject map[promiseSubject][]*contract.Promise
-	taken     map[*contract.Promise]bool
+	moved moves
+	// Each promise is under two keys: with its detail and without.
+	byKey map[promiseKey][]*contract.Promise
+	taken map[*contract.Promise]bool
 }
 
-type promiseSubject struct{ name, field string }
+type promiseKey struct {
+	name, field, detail string
+	anyDetail           bool
+}
 
 func indexPromises(promises []contract.Promise, moved moves) unclaimed {
-	u := unclaimed{moved: moved, bySubject: map[promiseSubject][]*contract.Promise{}, taken: map[*contract.Promise]bool{}}
-	for i, promise := range promises {
-		subject := promiseSubject{promise.Name, promise.Field}
-		u.bySubject[subject] = append(u.bySubject[subject], &promises[i])
+	u := unclaimed{moved: moved, byKey: map[promiseKey][]*contract.Promise{}, taken: map[*contract.Promise]bool{}}
+	for i, p := range promises {
+		for _, key := range []promiseKey{{p.Name, p.Field, p.Detail, false}, {p.Name, p.Field, "", true}} {
+			u.byKey[key] = append(u.byKey[key], &promises[i])
+		}
 	}
 	return u
 }
 
-// take claims the first promise on old's subject that like accepts.
-func (u unclaimed) take(old contract.Promise, like func(*contract.Promise) bool) (contract.Promise, bool) {
-	renamed, _ := u.moved.successor(old.Field)
-	for _, subject := range []promiseSubject{{old.Name, old.Field}, {old.Name, renamed}} {
-		candidates := u.bySubject[subject]
-		if i := slices.IndexFunc(candidates, like); i >= 0 {
-			found := candidates[i]
-			u.bySubject[subject], u.taken[found] = slices.Delete(candidates, i, i+1), true
-			return *found, true
+// covering claims a promise that keeps old. With exactly, it must promise no more.
+func (u unclaimed) covering(old contract.Promise, exactly bool) (contract.Promise, bool) {
+	return u.take(promiseKey{old.Name, old.Field, old.Detail, false}, func(p *contract.Promise) bool {
+		return p.Covers(old) && (!exactly || old.Covers(*p))
+	})
+}
+
+// about claims any promise on old's subject.
+func (u unclaimed) about(old contract.Promise) (contract.Promise, bool) {
+	return u.take(promiseKey{old.Name, old.Field, "", true}, func(*contract.Promise) bool { return true })
+}
+
+func (u unclaimed) take(key promiseKey, like func(*contract.Promise) bool) (contract.Promise, bool) {
+	renamed := key
+	renamed.field, _ = u.moved.successor(key.field)
+	for _, key := range []promiseKey{key, renamed} {
+		for len(u.byKey[key]) > 0 && u.taken[u.byKey[key][0]] {
+			u.byKey[key] = u.byKey[key][1:]
+		}
+		for _, p := range u.byKey[key] {
+			if !u.taken[p] && like(p) {
+				u.taken[p] = true
+				return *p, true
+			}
 		}
 	}
 	return contract.Promise{}, false
@@ -45,15 +65,15 @@ func (u unclaimed) take(old contract.Promise, like func(*contract.Promise) bool)
 func (d *Diff) promises(moved moves, before, after []contract.Promise, tightened, weakened *Rule) {
 	news := indexPromises(after, moved)
 	changed := slices.DeleteFunc(slices.Clone(before), func(old contract.Promise) bool {
-		_, kept := news.take(old, func(p *contract.Promise) bool { return p.Covers(old) && old.Covers(*p) })
+		_, kept := news.covering(old, true)
 		return kept
 	})
 	for _, old := range changed {
 		rule := tightened
-		now, found := news.take(old, func(p *contract.Promise) bool { return p.Covers(old) })
+		now, found := news.covering(old, false)
 		if !found {
 			rule = weakened
-			now, found = news.take(old, func(*contract.Promise) bool { return true })
+			now, found = news.about(old)
 		}
 		if found {
 			d.promise(rule, old, now, fmt.Sprintf("%s went from %s to %s", old.Subject(), brief(old.Terms()), brief(now.Terms())))

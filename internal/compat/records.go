@@ -173,7 +173,6 @@ func (w *walker) fields(at site) {
 	if sameShape(before, after) {
 		w.defaults(at, Change{}, before.Default.Value, after.Default.Value)
 	}
-	w.presence(at)
 	switch {
 	case before.Unique && !after.Unique:
 		w.report(at, Change{Rule: UniqueDropped}, " is no longer unique")

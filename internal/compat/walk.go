@@ -93,6 +93,7 @@ func (w *walker) values(at site, before, after *contract.Type) {
 	news, isNullable := after.Alternatives()
 	if at.before != nil && !at.nested {
 		wasNullable, isNullable = wasNullable || at.before.Nullable, isNullable || at.after.Nullable
+		w.presence(at)
 	}
 	switch {
 	case isNullable && !wasNullable:

@@ -23,7 +23,18 @@ func yamlProblem(file string, text []byte, err error) *contract.Problem {
 	if found := unknownAnchor.FindStringSubmatch(cause); found != nil {
 		return contract.Problemf(pos, "invalid YAML: *%s has no &%[1]s above it; define the anchor, or quote the value", found[1])
 	}
-	return contract.Problemf(pos, "invalid YAML: %s; check the indentation (spaces only), quotes and brackets", cause)
+	return contract.Problemf(pos, "invalid YAML: %s; %s", cause, advice(text, pos.Line))
+}
+
+// advice names the characters that can't be seen, where they may be the cause.
+func advice(text []byte, line int) string {
+	lines := bytes.SplitN(text, []byte("\n"), line+1)
+	last := min(line, len(lines))
+	// A line that is taken for text makes the next one fail.
+	if near := bytes.Join(lines[max(last-2, 0):last], nil); bytes.Contains(near, []byte("\u00a0")) {
+		return "this line or the one above has a no-break space; type an ordinary one"
+	}
+	return "check the indentation (spaces only, no tabs), quotes and brackets"
 }
 
 // splitYAMLError takes the line out of the library's message, which is all it gives.

@@ -17,16 +17,20 @@ func (f *file) check() {
 	}
 	f.checked = true
 	for _, union := range f.unions {
-		seen := map[string]bool{}
+		seen, namesakes := map[string]bool{}, map[string]int{}
 		for _, branch := range union.Branches {
 			name := cmp.Or(branch.Name, branch.Spelling)
 			if seen[name] {
 				f.Failf(union.Pos, "a union has the branch %s twice; Avro allows one of each type", name)
 			}
 			seen[name] = true
+			short := contract.ShortName(name)
+			if namesakes[short]++; namesakes[short] > maxNamesakes {
+				f.Failf(union.Pos, "a union has more than %d types called %s; split it", maxNamesakes, short)
+			}
 		}
 	}
-	checked := defaults{}
+	checked := defaults{unions: map[typedValue]bool{}, symbols: map[*contract.Type]map[string]bool{}}
 	for _, field := range f.fields {
 		f.misplacedLogical(field)
 		value := field.json.Get("default")
@@ -42,9 +46,13 @@ func (f *file) check() {
 	}
 }
 
-// defaults remembers which values fit which unions: trying each branch at each
-// depth would otherwise take exponential time.
-type defaults map[typedValue]bool
+// defaults checks values against types.
+type defaults struct {
+	// unions has which values fit which: trying each branch at each depth would
+	// otherwise take exponential time.
+	unions  map[typedValue]bool
+	symbols map[*contract.Type]map[string]bool
+}
 
 type typedValue struct {
 	value *document.Node
@@ -65,7 +73,7 @@ func (d defaults) fit(value *document.Node, t *contract.Type) bool {
 		_, err := strconv.ParseFloat(value.Text, 64)
 		return value.Is(document.Number) || value.Is(document.String) && err == nil
 	case contract.Enum:
-		return value.Is(document.String) && slices.ContainsFunc(t.Symbols, func(s contract.Symbol) bool { return s.Name == value.Text })
+		return value.Is(document.String) && d.symbolsOf(t)[value.Text]
 	case contract.Array:
 		return value.Is(document.List) && !slices.ContainsFunc(value.Items, func(item *document.Node) bool { return !d.fit(item, t.Items) })
 	case contract.Map:
@@ -79,11 +87,21 @@ func (d defaults) fit(value *document.Node, t *contract.Type) bool {
 		})
 	case contract.Union:
 		key := typedValue{value, t}
-		if _, known := d[key]; !known {
-			d[key] = slices.ContainsFunc(t.Branches, func(branch *contract.Type) bool { return d.fit(value, branch) })
+		if _, known := d.unions[key]; !known {
+			d.unions[key] = slices.ContainsFunc(t.Branches, func(branch *contract.Type) bool { return d.fit(value, branch) })
 		}
-		return d[key]
+		return d.unions[key]
 	default:
 		return value.Is(document.String)
 	}
+}
+
+func (d defaults) symbolsOf(enum *contract.Type) map[string]bool {
+	if d.symbols[enum] == nil {
+		d.symbols[enum] = make(map[string]bool, len(enum.Symbols))
+		for _, symbol := range enum.Symbols {
+			d.symbols[enum][symbol.Name] = true
+		}
+	}
+	return d.symbols[enum]
 }

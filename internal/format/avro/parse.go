@@ -13,6 +13,8 @@ import (
 const (
 	// maxBranches bounds a union, whose branches are compared each with each.
 	maxBranches = 2000
+	// maxNamesakes bounds those of one short name, which are compared in full.
+	maxNamesakes = 200
 	// maxNamespace bounds what is repeated in the name of every type.
 	maxNamespace = 500
 )
