@@ -1,0 +1,121 @@
+package review_test
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"maps"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/format"
+	"github.com/contractbot/contractbot/internal/policy"
+	"github.com/contractbot/contractbot/internal/review"
+	"github.com/contractbot/contractbot/internal/review/reviewtest"
+	"github.com/contractbot/contractbot/internal/tree"
+)
+
+type files = reviewtest.Files
+
+const (
+	settingsFile  = ".github/contracts.yml"
+	consumersFile = ".github/contract-consumers.yml"
+	tipField      = "name: tip, type: int"
+)
+
+var today = time.Date(2027, time.March, 1, 0, 0, 0, 0, time.UTC)
+
+// orders is a contract with the given keys in its block, an id, and more fields.
+func orders(keys string, fields ...string) string {
+	return "contract: {name: orders, " + keys + "}\nschema:\n- {" + strings.Join(append([]string{"name: id, type: int"}, fields...), "}\n- {") + "}\n"
+}
+
+// merged is a version of orders.yaml on the default branch.
+type merged struct {
+	daysAgo int
+	text    string
+	found   bool
+}
+
+// history lists them newest first.
+type history []merged
+
+func (h history) Versions(*contract.Contract) iter.Seq2[review.Version, error] {
+	return func(yield func(review.Version, error) bool) {
+		for _, m := range h {
+			at := today.AddDate(0, 0, -m.daysAgo)
+			version := review.Version{
+				Files: tree.Of(files{"orders.yaml": m.text}), Sources: []string{"orders.yaml"}, Commit: "0123456789", Merged: at, Announced: at, Found: m.found,
+			}
+			if !yield(version, nil) {
+				return
+			}
+		}
+	}
+}
+
+// pullRequest is a change into the default branch, and what should come of it.
+type pullRequest struct {
+	name         string
+	organization string
+	// base has the newest version of history too. An empty text in edits deletes its file.
+	base, edits files
+	history     history
+	labels      []string
+	stacked     bool
+	// want is the outcome, then each change, obstacle and warning.
+	want string
+}
+
+func (p pullRequest) review(t *testing.T) *review.Review {
+	t.Helper()
+	base := files{}
+	maps.Copy(base, p.base)
+	if p.history != nil {
+		base["orders.yaml"] = p.history[0].text
+	}
+	head := maps.Clone(base)
+	maps.Copy(head, p.edits)
+	maps.DeleteFunc(head, func(_, text string) bool { return text == "" })
+
+	in := review.Input{Before: tree.Of(base), After: tree.Of(head), IntoDefault: !p.stacked, History: p.history, Index: &format.Index{}}
+	in.Rules.DefaultBranch = "main"
+	if p.organization != "" {
+		in.Rules.Organization = review.ParseSettings("organization.yml", []byte(p.organization))
+	}
+	var errSettings, errConsumers error
+	in.Rules.Repository, errSettings = review.ReadSettings(in.Before)
+	in.Inventory, _, errConsumers = review.ReadConsumers(in.Before)
+	comparison, err := review.Compare(in)
+	if err = cmp.Or(errSettings, errConsumers, err); err != nil {
+		t.Fatal(err)
+	}
+	return comparison.Judge(policy.Facts{Now: today, Labels: p.labels})
+}
+
+func summary(r *review.Review) string {
+	parts := []string{r.Outcome.String()}
+	for _, item := range r.Items {
+		parts = append(parts, fmt.Sprintf("%s %s %s", item.Severity(), item.Rule.ID, item.Where()))
+	}
+	for _, obstacle := range r.Obstacles {
+		parts = append(parts, "error "+obstacle.Pos.String())
+	}
+	for _, warning := range r.Warnings {
+		parts = append(parts, "warning "+warning.Pos.String())
+	}
+	return strings.Join(parts, "; ")
+}
+
+func checkPullRequests(t *testing.T, pulls []pullRequest) {
+	t.Helper()
+	for _, p := range pulls {
+		t.Run(p.name, func(t *testing.T) {
+			if got := summary(p.review(t)); got != p.want {
+				t.Errorf("got  %s\nwant %s", got, p.want)
+			}
+		})
+	}
+}
