@@ -48,16 +48,19 @@ func ParseFile(path string, data []byte) (File, *contract.Problem) {
 	return file, nil
 }
 
-// Readers returns those of a contract in the repository that the file is in,
-// whose name is not known there: any repository in a reference will do.
+// Readers returns those of a contract in the repository that the file is in.
 func (f File) Readers(c *contract.Contract) ([]Reader, error) {
-	readers := ListedIn(c)
-	for _, consumer := range f.Consumers {
+	return Inventory{Graph: f.Nodes()}.Readers(c)
+}
+
+// Nodes returns the file's consumers as nodes of an inventory.
+func (f File) Nodes() Nodes {
+	nodes := make(Nodes, len(f.Consumers))
+	for i, consumer := range f.Consumers {
+		nodes[i] = Node{Name: consumer.Name, Owners: consumer.Owners, Slack: consumer.Slack, Origin: Origin{Kind: Registered, Pos: consumer.Pos}}
 		for _, read := range consumer.Reads {
-			if c.AnswersTo(ParseRef(read.Contract.Value).Name) {
-				readers = append(readers, ReaderOf(consumer, read, Registered))
-			}
+			nodes[i].Inputs = append(nodes[i].Inputs, Input{Dataset: read.Contract.Value, Fields: fieldsOf(read), Requires: read.Requires})
 		}
 	}
-	return readers, nil
+	return nodes
 }

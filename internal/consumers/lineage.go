@@ -1,6 +1,12 @@
 package consumers
 
-import "github.com/contractbot/contractbot/internal/contract"
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/contract"
+)
 
 // Node is something that reads data, and may make more: a registered consumer,
 // a dbt model or exposure, a job that reports its lineage.
@@ -28,4 +34,69 @@ type Input struct {
 	// Without it, any field may reach any column.
 	Feeds    map[string][]string
 	Requires []contract.Promise
+}
+
+// Graph is an inventory of nodes.
+type Graph interface {
+	// Reading returns the nodes that have an input with this DatasetKey.
+	Reading(key string) ([]Node, error)
+}
+
+// DatasetKey is the same for all the ways to name one dataset: its last part
+// in lower case, leaving out a version, so analytics.public.Orders and the
+// topic orders.v2 both have the key orders.
+func DatasetKey(name string) string {
+	parts := datasetParts(name)
+	if len(parts) == 0 {
+		return ""
+	}
+	return parts[len(parts)-1]
+}
+
+var versionPart = regexp.MustCompile(`^v\d+$`)
+
+func datasetParts(name string) []string {
+	parts := strings.FieldsFunc(strings.ToLower(ParseRef(name).Name), func(r rune) bool { return r == '.' || r == '/' })
+	if n := len(parts); n > 1 && versionPart.MatchString(parts[n-1]) {
+		return parts[:n-1]
+	}
+	return parts
+}
+
+// sameDataset reports whether two names can be one dataset's, one of them
+// perhaps less qualified: orders and sales.orders, but not raw.orders and mart.orders.
+func sameDataset(a, b string) bool {
+	x, y := datasetParts(a), datasetParts(b)
+	n := min(len(x), len(y))
+	return n > 0 && slices.Equal(x[len(x)-n:], y[len(y)-n:])
+}
+
+// Nodes is a Graph that is held in memory.
+type Nodes []Node
+
+// Reading implements Graph.
+func (nodes Nodes) Reading(key string) ([]Node, error) {
+	var found []Node
+	for _, node := range nodes {
+		if slices.ContainsFunc(node.Inputs, func(input Input) bool { return DatasetKey(input.Dataset) == key }) {
+			found = append(found, node)
+		}
+	}
+	return found, nil
+}
+
+// Copies returns a repository as the consumer that its copies of others'
+// contracts make it, once for each. It reads the fields that the copy has.
+func Copies(repository, channel string, copies []*contract.Contract) []Node {
+	var nodes []Node
+	for _, c := range copies {
+		input := Input{Dataset: c.Name}
+		if c.Schema.Kind == contract.Record {
+			for _, field := range c.Schema.Fields {
+				input.Fields = append(input.Fields, field.Name)
+			}
+		}
+		nodes = append(nodes, Node{Name: repository, Slack: channel, Origin: Origin{Kind: Copy, Pos: c.Pos}, Inputs: []Input{input}})
+	}
+	return nodes
 }

@@ -35,6 +35,7 @@ type Origin struct {
 	// outlasts a rename.
 	Repository   string
 	RepositoryID int64
+	Private      bool
 	Pos          contract.Pos
 	Seen         time.Time
 }
@@ -56,16 +57,12 @@ func (r Reader) ID() string {
 	return fmt.Sprintf("%d/%s", r.Origin.RepositoryID, strings.ToLower(r.Name))
 }
 
-// ReaderOf returns the reader that a declared read makes of a consumer.
-func ReaderOf(consumer contract.Consumer, read contract.Read, kind Kind) Reader {
-	reader := Reader{
-		Name: consumer.Name, Owners: consumer.Owners, Slack: consumer.Slack, Requires: read.Requires,
-		Origin: Origin{Kind: kind, Pos: consumer.Pos},
-	}
+func fieldsOf(read contract.Read) []string {
+	var fields []string
 	for _, field := range read.Fields {
-		reader.Fields = append(reader.Fields, field.Value)
+		fields = append(fields, field.Value)
 	}
-	return reader
+	return fields
 }
 
 // ListedIn returns the readers that a contract itself lists.
@@ -74,7 +71,10 @@ func ListedIn(c *contract.Contract) []Reader {
 	for _, consumer := range c.Consumers {
 		for _, read := range consumer.Reads {
 			if !read.Contract.IsSet() || c.AnswersTo(ParseRef(read.Contract.Value).Name) {
-				readers = append(readers, ReaderOf(consumer, read, Listed))
+				readers = append(readers, Reader{
+					Name: consumer.Name, Owners: consumer.Owners, Slack: consumer.Slack, Fields: fieldsOf(read), Requires: read.Requires,
+					Origin: Origin{Kind: Listed, Pos: consumer.Pos},
+				})
 			}
 		}
 	}

@@ -30,7 +30,8 @@ func waitNotes(ruling *policy.Ruling) []string {
 	}
 	waits := slices.ContainsFunc(ruling.Gates, func(g policy.Gate) bool { return g.Kind == policy.NoticeGate || g.Kind == policy.DeprecationGate })
 	ready, pending := Adoption(ruling)
-	if !waits || len(ready)+len(pending) == 0 {
+	told := slices.ContainsFunc(ruling.Gated(), func(f *policy.Finding) bool { return !f.Wait.Told.IsZero() })
+	if !waits || len(ready)+len(pending) == 0 || !told && len(ready) == 0 {
 		return notes
 	}
 	name := func(r consumers.Reader) string { return Text(r.Name) }
@@ -39,9 +40,13 @@ func waitNotes(ruling *policy.Ruling) []string {
 		note += " Ready: " + consumers.Names(ready, name) + "."
 	}
 	if len(pending) > 0 {
-		note += " Not yet: " + consumers.Names(pending, name) + ". A consumer's owner answers with `/contract ack NAME`, or `/contract hold NAME REASON`."
+		note += " Not yet: " + consumers.Names(pending, name) + "."
 	}
-	if waiting := slices.ContainsFunc(ruling.Gates, func(g policy.Gate) bool { return !g.Until.IsZero() }); waiting && !ruling.Settings.ConsumersComplete.Value {
+	waiting := slices.ContainsFunc(ruling.Gates, func(g policy.Gate) bool { return !g.Until.IsZero() })
+	if waiting && len(pending) > 0 {
+		note += " Their owners answer with `/contract ack NAME`, or `/contract hold NAME REASON`."
+	}
+	if waiting && !ruling.Settings.ConsumersComplete.Value {
 		note += " The wait runs in full, for readers who never registered, unless the settings say `consumers_complete: true`."
 	}
 	return append(notes, note)

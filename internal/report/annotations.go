@@ -64,7 +64,7 @@ func Annotations(r *review.Review) []Annotation {
 	}
 	for _, warning := range r.Warnings {
 		if !warning.Standing {
-			annotations = append(annotations, Annotation{warning.Pos, Notice, WarningRule, "Warning", warning.Message})
+			annotations = append(annotations, Annotation{warning.Pos, Warning, WarningRule, "Warning", warning.Message})
 		}
 	}
 	return annotations

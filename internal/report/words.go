@@ -3,7 +3,6 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,7 +43,13 @@ func Tally(r *review.Review) string {
 			parts = append(parts, fmt.Sprintf("%d %s", n, class))
 		}
 	}
-	return cmp.Or(strings.Join(parts, ", "), "No contract changes")
+	if parts == nil {
+		parts = []string{"No contract changes"}
+	}
+	if fresh := slices.DeleteFunc(slices.Clone(r.Warnings), func(w review.Warning) bool { return w.Standing }); len(fresh) > 0 {
+		parts = append(parts, Count(len(fresh), "warning"))
+	}
+	return strings.Join(parts, ", ")
 }
 
 func cleared(r *review.Review) string {
@@ -145,7 +150,7 @@ func Order(changes []*compat.Change) string {
 	}
 	switch backward, forward := directions.Backward != compat.No, directions.Forward != compat.No; {
 	case !backward && !forward:
-		return "No order of upgrades is safe: old and new can't read each other's records."
+		return "Neither side can upgrade first: old and new can't read each other's records."
 	case !backward && takesAway:
 		return "Consumers stop reading what goes away; then the producer upgrades, and consumers last, once they have read the old records."
 	case !backward:

@@ -1,10 +1,14 @@
 package review
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/contractbot/contractbot/internal/consumers"
 	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/format"
+	"github.com/contractbot/contractbot/internal/format/formats"
+	"github.com/contractbot/contractbot/internal/policy"
 	"github.com/contractbot/contractbot/internal/tree"
 )
 
@@ -20,4 +24,97 @@ func ReadConsumers(t *tree.Tree) (consumers.File, *contract.Problem, error) {
 	}
 	file, problem := consumers.ParseFile(consumers.Paths[i], blob.Data)
 	return file, problem, nil
+}
+
+// Declared is the consumers that a repository's files tell of.
+type Declared struct {
+	// Nodes has the kinds that were read.
+	Nodes map[consumers.Kind][]consumers.Node
+	// Problem is why the consumers file is not among them.
+	Problem *contract.Problem
+}
+
+// Declared reads the kinds of consumer that can differ between two trees of a
+// repository. With no tree before, that is all of them.
+func (r Rules) Declared(repository string, before, after *tree.Tree, index *format.Index) (d Declared, err error) {
+	var changed []string
+	if before != nil {
+		changed = tree.Changed(before, after)
+	}
+	stale := func(bears func(path string) bool) bool {
+		return before == nil || slices.ContainsFunc(changed, func(path string) bool { return bears(path) || slices.Contains(policy.Paths, path) })
+	}
+	settings := r.Settings()
+	isCopy := func(path string) bool { return settings.ForPath(path).Copy.Value }
+
+	d.Nodes = map[consumers.Kind][]consumers.Node{}
+	if stale(func(path string) bool { return slices.Contains(consumers.Paths, path) }) {
+		var file consumers.File
+		if file, d.Problem, err = ReadConsumers(after); err != nil {
+			return d, err
+		}
+		if d.Problem == nil {
+			d.Nodes[consumers.Registered] = file.Nodes()
+		}
+	}
+	if stale(isCopy) {
+		paths := slices.DeleteFunc(after.Paths(), func(path string) bool { return !isCopy(path) })
+		// Copies are often kept where nothing else is looked for, as in vendor.
+		copies, err := formats.Known.Snapshot(after, format.Everywhere{}, index).Load(paths)
+		if err != nil {
+			return d, err
+		}
+		d.Nodes[consumers.Copy] = consumers.Copies(repository, settings.Top().Slack.Value, copies.Contracts)
+	}
+	return d, nil
+}
+
+// CheckConsumers looks over a change to the consumers file of a repository. One
+// that it breaks is an obstacle, and a name that the catalogue lacks a warning.
+func (c *Comparison) CheckConsumers(before, after *tree.Tree, repository string, catalogue consumers.Catalogue) error {
+	if !slices.ContainsFunc(consumers.Paths, func(path string) bool {
+		was, _ := before.ID(path)
+		is, _ := after.ID(path)
+		return was != is
+	}) {
+		return nil
+	}
+	_, wasBroken, errBefore := ReadConsumers(before)
+	file, problem, errAfter := ReadConsumers(after)
+	if err := errors.Join(errBefore, errAfter); err != nil {
+		return err
+	}
+	if problem != nil && wasBroken == nil {
+		c.Obstacles = append(c.Obstacles, policy.Unreadable(*problem, policy.Effective{}))
+		return nil
+	}
+
+	proposed := proposedCatalogue{Catalogue: catalogue}
+	for _, k := range c.Cases {
+		if k.After != nil && !k.Settings.Copy.Value {
+			proposed.own = append(proposed.own, consumers.Entry{Contract: k.After, Repository: repository})
+		}
+	}
+	problems, err := file.Check(proposed)
+	if problem != nil {
+		problems = append(problems, *problem)
+	}
+	for _, problem := range append(file.Warnings, problems...) {
+		c.Warnings = append(c.Warnings, Warning{Problem: problem})
+	}
+	return err
+}
+
+// proposedCatalogue has a change's own contracts in place of those on record.
+type proposedCatalogue struct {
+	consumers.Catalogue
+	own consumers.Entries
+}
+
+func (c proposedCatalogue) Named(name string) ([]consumers.Entry, error) {
+	recorded, err := c.Catalogue.Named(name)
+	own, _ := c.own.Named(name) // it is in memory
+	return append(own, slices.DeleteFunc(recorded, func(e consumers.Entry) bool {
+		return e.Retired || slices.ContainsFunc(own, func(o consumers.Entry) bool { return o.Repository == e.Repository && o.Generation() == e.Generation() })
+	})...), err
 }

@@ -1,0 +1,167 @@
+package consumers
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/nearest"
+)
+
+// Entry is a contract that can be looked up.
+type Entry struct {
+	*contract.Contract
+	// Repository is owner/name, and is empty for a local one. ID is its catalogue's own.
+	Repository       string
+	RepositoryID, ID int64
+	// Retired says that it has been removed, and this is how it last was.
+	Retired bool
+}
+
+// Catalogue is the contracts that the asker may know of.
+type Catalogue interface {
+	// Named returns those that answer to a name, in any letter case.
+	Named(name string) ([]Entry, error)
+	// Names lists them all, for suggestions.
+	Names() ([]string, error)
+}
+
+// Entries is a Catalogue that is held in memory.
+type Entries []Entry
+
+// Named implements Catalogue.
+func (entries Entries) Named(name string) ([]Entry, error) {
+	return slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return !e.AnswersTo(name) }), nil
+}
+
+// Names implements Catalogue.
+func (entries Entries) Names() ([]string, error) {
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name
+	}
+	return names, nil
+}
+
+// Miss is a name that picks out nothing, or too much. Its text is for whoever typed the name.
+type Miss string
+
+func (m Miss) Error() string { return string(m) }
+
+// Find returns the major versions of the one contract that a reference names,
+// newest first. Where there is none, or several, the error is a Miss.
+func Find(catalogue Catalogue, ref Ref) ([]Entry, error) {
+	found, err := named(catalogue, ref)
+	if err != nil {
+		return nil, err
+	}
+	if len(found) == 0 {
+		names, err := catalogue.Names()
+		if err != nil {
+			return nil, err
+		}
+		names = slices.DeleteFunc(names, func(name string) bool { return strings.EqualFold(name, ref.Name) })
+		return nil, Miss(fmt.Sprintf("no contract that can be seen from here is called %q%s", ref, nearest.Hint(ref.Name, names)))
+	}
+
+	var choices []string
+	for _, entry := range found {
+		choice := Ref{entry.Repository, entry.Name}
+		clashes := func(other Entry) bool {
+			return other.Repository == entry.Repository && other.Generation() == entry.Generation() && other.FullName != entry.FullName
+		}
+		if entry.FullName != "" && slices.ContainsFunc(found, clashes) {
+			choice.Name = entry.FullName
+		}
+		choices = append(choices, choice.String())
+	}
+	slices.Sort(choices)
+	if choices = slices.Compact(choices); len(choices) > 1 {
+		return nil, Miss(fmt.Sprintf("%q could be any of %s; write one of those", ref, strings.Join(choices[:min(len(choices), 10)], ", ")))
+	}
+	slices.SortStableFunc(found, func(a, b Entry) int { return cmp.Compare(b.Generation(), a.Generation()) })
+	return found, nil
+}
+
+func named(catalogue Catalogue, ref Ref) ([]Entry, error) {
+	found, err := catalogue.Named(ref.Name)
+	return slices.DeleteFunc(found, func(e Entry) bool {
+		return ref.Repository != "" && e.Repository != "" && !strings.EqualFold(e.Repository, ref.Repository)
+	}), err
+}
+
+// Look answers CONTRACT or CONTRACT.FIELD. Either part may hold dots, so the
+// longest name that is a contract's wins. The field is given by its own spelling.
+func Look(catalogue Catalogue, query string) (entry Entry, field string, err error) {
+	ref := ParseRef(query)
+	whole := ref.Name
+	for cut := len(whole); cut > 0; cut = strings.LastIndexByte(whole[:cut], '.') {
+		ref.Name, field = whole[:cut], strings.TrimPrefix(whole[cut:], ".")
+		if found, err := named(catalogue, ref); err != nil || len(found) > 0 {
+			break
+		}
+	}
+	versions, err := Find(catalogue, ref)
+	if err != nil {
+		return Entry{}, "", err
+	}
+	if field == "" {
+		return versions[0], "", nil
+	}
+	return FindField(versions, field)
+}
+
+// FindField returns the newest of a contract's versions that has a field, and
+// the field's own spelling. Where none has, the error is a Miss.
+func FindField(versions []Entry, path string) (Entry, string, error) {
+	for _, version := range versions {
+		if trails := version.Schema.Follow(path); len(trails) > 0 {
+			var names []string
+			for _, field := range trails[0] {
+				names = append(names, field.Name)
+			}
+			return version, strings.Join(names, "."), nil
+		}
+	}
+	paths := versions[0].Schema.Paths()
+	hint := nearest.Hint(path, paths)
+	// A nested field is often asked for by its last name alone.
+	if i := slices.IndexFunc(paths, func(p string) bool { return strings.EqualFold(contract.ShortName(p), path) }); i >= 0 {
+		hint = nearest.Hint(paths[i], paths)
+	}
+	return Entry{}, "", Miss(fmt.Sprintf("%s has no field %q%s", versions[0].Name, path, hint))
+}
+
+// Check returns a problem for each contract or field of the file that doesn't exist.
+func (f File) Check(catalogue Catalogue) ([]contract.Problem, error) {
+	var problems []contract.Problem
+	note := func(pos contract.Pos, err error) error {
+		if miss, ok := errors.AsType[Miss](err); ok {
+			problems = append(problems, contract.Problem{Pos: pos, Message: string(miss)})
+			return nil
+		}
+		return err
+	}
+	for _, consumer := range f.Consumers {
+		for _, read := range consumer.Reads {
+			versions, err := Find(catalogue, ParseRef(read.Contract.Value))
+			if err := note(read.Contract.Pos, err); err != nil {
+				return nil, err
+			}
+			fields := slices.Clone(read.Fields)
+			for _, promise := range read.Requires {
+				fields = append(fields, contract.Stated[string]{Value: promise.Field, Pos: promise.Pos})
+			}
+			for _, field := range fields {
+				if versions != nil && field.Value != "" {
+					_, _, err := FindField(versions, field.Value)
+					_ = note(field.Pos, err) // it fails only by a Miss
+				}
+			}
+		}
+	}
+	return problems, nil
+}

@@ -1,0 +1,90 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/consumers"
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/markup"
+	"github.com/contractbot/contractbot/internal/policy"
+)
+
+// Readership is the answer to "who reads this?".
+type Readership struct {
+	Contract *contract.Contract
+	// Field is empty where the question is about the whole contract.
+	Field   string
+	Readers []consumers.Reader
+	// Registered says that the contract has readers, of this field or not.
+	Registered bool
+}
+
+// ReadershipOf picks the readers of a field from those of its contract.
+func ReadershipOf(c *contract.Contract, field string, readers []consumers.Reader) Readership {
+	return Readership{
+		Contract: c, Field: field, Registered: len(readers) > 0,
+		Readers: slices.DeleteFunc(slices.Clone(readers), func(r consumers.Reader) bool { return field != "" && !r.Reads(field, c) }),
+	}
+}
+
+// Headline is the answer in a sentence of plain text.
+func (r Readership) Headline() string {
+	subject := contract.JoinPath(r.Contract.Name, r.Field)
+	switch n := len(consumers.Distinct(r.Readers)); {
+	case n > 0:
+		return fmt.Sprintf("%s is read by %s.", subject, Count(n, "consumer"))
+	case r.Registered:
+		return fmt.Sprintf("No registered consumer reads %s.", subject)
+	}
+	return fmt.Sprintf("Nobody is registered as a consumer of %s, which doesn't mean that nobody reads it.", r.Contract.Name)
+}
+
+// Markdown writes the answer, with at most so many rows.
+func (r Readership) Markdown(most int) string {
+	return "**" + Text(r.Headline()) + "** " + Text(Ownership(r.Contract)) + "\n\n" + ReadersMarkdown(r.Readers, most)
+}
+
+// ReadersMarkdown writes a table of readers, with at most so many rows.
+func ReadersMarkdown(readers []consumers.Reader, most int) string {
+	var out strings.Builder
+	var rest []consumers.Reader
+	rows := 0
+	for _, r := range readers {
+		if r.Hidden || rows == most {
+			rest = append(rest, r)
+			continue
+		}
+		if rows++; rows == 1 {
+			out.WriteString("| Consumer | Reads | Owners | Known from |\n| --- | --- | --- | --- |\n")
+		}
+		cell := func(text string) string { return Text(markup.Cut(text, 200)) }
+		fmt.Fprintf(&out, "| %s | %s | %s | %s |\n", cell(Route(r)), cell(FieldsRead(r)), Sentences(Owners(r), cell(r.Slack)), cell(Provenance(r)))
+	}
+	if rest != nil {
+		fmt.Fprintf(&out, "\nNot in a row here: %s.\n", consumers.Names(rest, func(r consumers.Reader) string { return Text(markup.Cut(r.Name, 100)) }))
+	}
+	return out.String()
+}
+
+// Route names a reader, after what the data passes on its way there.
+func Route(r consumers.Reader) string {
+	return strings.Join(append(slices.Clone(r.Via), r.Name), " → ")
+}
+
+// FieldsRead names a reader's fields.
+func FieldsRead(r consumers.Reader) string { return cmp.Or(strings.Join(r.Fields, ", "), "all fields") }
+
+// Provenance says where a reader is declared, and when that was last seen.
+func Provenance(r consumers.Reader) string {
+	parts := []string{string(r.Origin.Kind)}
+	if pos := r.Origin.Pos; pos.File != "" {
+		parts = append(parts, Sentences(r.Origin.Repository, pos.String()))
+	}
+	if !r.Origin.Seen.IsZero() {
+		parts = append(parts, "last seen "+policy.Date(r.Origin.Seen))
+	}
+	return strings.Join(parts, ", ")
+}
