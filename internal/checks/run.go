@@ -1,0 +1,114 @@
+// Package checks is all that is written to GitHub. Each function reads what is
+// there and writes only the difference, so any of them may be called again.
+package checks
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/google/go-github/v62/github"
+
+	"github.com/contractbot/contractbot/internal/githubapp"
+	"github.com/contractbot/contractbot/internal/markup"
+	"github.com/contractbot/contractbot/internal/policy"
+	"github.com/contractbot/contractbot/internal/report"
+	"github.com/contractbot/contractbot/internal/review"
+)
+
+// Name is the check's. People require it by this name, so it never changes.
+const Name = "Data contracts"
+
+// GitHub's limits, in bytes, less some room for what is added to a text later.
+const (
+	maxText             = 65_000
+	maxTitle            = 255
+	annotationsARequest = 50
+	// maxAnnotations keeps one review from spending an hour's writes.
+	maxAnnotations = 500
+)
+
+// Run is what a check run shows. It is stored as JSON.
+type Run struct {
+	Outcome        policy.Outcome
+	Title, Summary string
+	Annotations    []report.Annotation `json:",omitempty"`
+}
+
+// RunOf renders a review.
+func RunOf(r *review.Review) Run {
+	annotations := report.Annotations(r)
+	return Run{
+		Outcome: r.Outcome, Title: report.Title(r), Summary: report.Markdown(r, maxText),
+		Annotations: annotations[:min(len(annotations), maxAnnotations)],
+	}
+}
+
+// Publish makes a commit's check show a run. Number is its pull request's, or
+// 0. A higher edition is published even if it says the same, as a re-run must be.
+//
+// A completed run can't be changed, nor its annotations removed, so a new result
+// is a new run. Its external id says what it shows.
+func Publish(ctx context.Context, repo githubapp.Repo, commit string, run Run, number, edition int) error {
+	content, err := json.Marshal(run)
+	if err != nil {
+		return err
+	}
+	digest := sha256.Sum256(content)
+	id := fmt.Sprintf("%d:%d:%x", number, edition, digest[:12])
+
+	listed, _, err := repo.API.Checks.ListCheckRunsForRef(ctx, repo.Owner, repo.Name, commit,
+		&github.ListCheckRunsOptions{CheckName: new(Name), Filter: new("latest"), AppID: new(repo.AppID())})
+	if err != nil {
+		return fmt.Errorf("listing check runs: %w", err)
+	}
+	if runs := listed.CheckRuns; len(runs) > 0 {
+		newest := slices.MaxFunc(runs, func(a, b *github.CheckRun) int { return cmp.Compare(a.GetID(), b.GetID()) })
+		if newest.GetExternalID() == id {
+			return nil
+		}
+	}
+
+	// A batch that is sent twice shows twice. So the id comes with the last one,
+	// and a run that broke off before that is replaced, not continued.
+	batches := slices.Collect(slices.Chunk(run.Annotations, annotationsARequest))
+	if batches == nil {
+		batches = append(batches, nil)
+	}
+	idWith := func(batch int) *string {
+		if batch < len(batches)-1 {
+			return new(fmt.Sprintf("%d:unfinished", number))
+		}
+		return &id
+	}
+	created, _, err := repo.API.Checks.CreateCheckRun(ctx, repo.Owner, repo.Name, github.CreateCheckRunOptions{
+		Name: Name, HeadSHA: commit, ExternalID: idWith(0), Status: new("completed"),
+		Conclusion: new([...]string{policy.Pass: "success", policy.Advisory: "neutral", policy.Blocked: "failure"}[run.Outcome]),
+		Output:     run.output(batches[0]),
+	})
+	for i := 1; i < len(batches) && err == nil; i++ {
+		_, _, err = repo.API.Checks.UpdateCheckRun(ctx, repo.Owner, repo.Name, created.GetID(),
+			github.UpdateCheckRunOptions{Name: Name, ExternalID: idWith(i), Output: run.output(batches[i])})
+	}
+	if err != nil {
+		return fmt.Errorf("publishing the check: %w", err)
+	}
+	return nil
+}
+
+func (r Run) output(annotations []report.Annotation) *github.CheckRunOutput {
+	plain := func(text string, limit int) *string { return new(markup.Cut(markup.Line(text), limit)) }
+	output := &github.CheckRunOutput{Title: plain(r.Title, maxTitle), Summary: &r.Summary}
+	for _, a := range annotations {
+		line := max(a.Pos.Line, 1)
+		output.Annotations = append(output.Annotations, &github.CheckRunAnnotation{
+			Path: &a.Pos.File, StartLine: &line, EndLine: &line,
+			AnnotationLevel: new([...]string{report.Notice: "notice", report.Warning: "warning", report.Failure: "failure"}[a.Level]),
+			Title:           plain(a.Title, maxTitle), Message: plain(a.Message, 4000),
+		})
+	}
+	return output
+}

@@ -1,0 +1,202 @@
+// Package githubapp signs in to GitHub as the App, and reads from it. All that
+// is written goes through package checks.
+package githubapp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/bradleyfalzon/ghinstallation/v2"
+	"github.com/google/go-github/v62/github"
+)
+
+// Config says which App this is, and on which GitHub.
+type Config struct {
+	ID         int64
+	PrivateKey []byte
+	// WebURL is where git and people go. APIURL follows from it where it is empty.
+	WebURL, APIURL string
+}
+
+// App is the GitHub App. It is safe for concurrent use.
+type App struct {
+	id        int64
+	web       string
+	api       *url.URL
+	transport *ghinstallation.AppsTransport
+	self      *github.Client
+
+	mu            sync.Mutex
+	login         string
+	installations map[int64]*Installation
+}
+
+const requestTimeout = 30 * time.Second
+
+// New checks the configuration. It doesn't call GitHub.
+func New(config Config) (*App, error) {
+	web := strings.TrimRight(config.WebURL, "/")
+	api, err := apiURL(web, strings.TrimRight(config.APIURL, "/"))
+	if err != nil {
+		return nil, err
+	}
+	transport, err := ghinstallation.NewAppsTransport(http.DefaultTransport, config.ID, config.PrivateKey)
+	if err != nil {
+		return nil, errors.New("the private key is not an RSA key in PEM; use the .pem file from the App's settings, whole")
+	}
+	transport.BaseURL = strings.TrimSuffix(api.String(), "/")
+	app := &App{id: config.ID, web: web, api: api, transport: transport, installations: map[int64]*Installation{}}
+	app.self = app.client(transport)
+	return app, nil
+}
+
+func apiURL(web, api string) (*url.URL, error) {
+	site, err := parseURL(web)
+	switch {
+	case err != nil:
+		return nil, err
+	case api != "":
+	case site.Host == "github.com", strings.HasSuffix(site.Host, ".ghe.com"):
+		api = "https://api." + site.Host
+	default:
+		api = web + "/api/v3"
+	}
+	return parseURL(api + "/")
+}
+
+func parseURL(text string) (*url.URL, error) {
+	parsed, err := url.Parse(text)
+	if err != nil || parsed.Host == "" || parsed.User != nil || parsed.Scheme != "https" && parsed.Scheme != "http" {
+		return nil, errors.New("GitHub's address must be a URL such as https://github.example.com, with no credentials in it")
+	}
+	return parsed, nil
+}
+
+func (a *App) client(transport http.RoundTripper) *github.Client {
+	client := github.NewClient(&http.Client{Transport: transport, Timeout: requestTimeout, CheckRedirect: a.stayOnHost})
+	client.BaseURL = a.api
+	return client
+}
+
+// stayOnHost lets a renamed repository redirect. The transport adds the token
+// to every request, so none may go anywhere else.
+func (a *App) stayOnHost(next *http.Request, via []*http.Request) error {
+	if next.URL.Host != a.api.Host || len(via) > 3 {
+		return errors.New("GitHub redirected to another host, or too often")
+	}
+	return nil
+}
+
+// Login returns the name under which the App writes.
+func (a *App) Login(ctx context.Context) (string, error) {
+	a.mu.Lock()
+	login := a.login
+	a.mu.Unlock()
+	if login != "" {
+		return login, nil
+	}
+	self, _, err := a.self.Apps.Get(ctx, "")
+	if err != nil {
+		return "", fmt.Errorf("asking for the App's name: %w", err)
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.login = self.GetSlug() + "[bot]"
+	return a.login, nil
+}
+
+// Installations lists the IDs of those that are not suspended.
+func (a *App) Installations(ctx context.Context) ([]int64, error) {
+	installations, err := Pages(func(page github.ListOptions) ([]*github.Installation, *github.Response, error) {
+		return a.self.Apps.ListInstallations(ctx, &page)
+	})
+	var ids []int64
+	for _, installation := range installations {
+		if installation.SuspendedAt == nil {
+			ids = append(ids, installation.GetID())
+		}
+	}
+	return ids, err
+}
+
+// Installation is the App as one account has installed it.
+type Installation struct {
+	app *App
+	id  int64
+	api *github.Client
+
+	mu     sync.Mutex
+	tokens *ghinstallation.Transport
+}
+
+// Installation returns the client of one installation, which keeps its token.
+func (a *App) Installation(id int64) *Installation {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.installations[id] == nil {
+		installation := &Installation{app: a, id: id}
+		installation.api = a.client(installation)
+		a.installations[id] = installation
+	}
+	return a.installations[id]
+}
+
+func (i *Installation) transport() *ghinstallation.Transport {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	if i.tokens == nil {
+		// ghinstallation writes to the App's transport whenever it renews a token.
+		own := *i.app.transport
+		i.tokens = ghinstallation.NewFromAppsTransport(&own, i.id)
+	}
+	return i.tokens
+}
+
+// forgetToken makes the next request get a new one. ghinstallation renews only
+// by the clock, and a token can be revoked before its time.
+func (i *Installation) forgetToken() {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	i.tokens = nil
+}
+
+// RoundTrip implements http.RoundTripper.
+func (i *Installation) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := i.transport().RoundTrip(request)
+	if err == nil && response.StatusCode == http.StatusUnauthorized {
+		i.forgetToken()
+	}
+	return response, err
+}
+
+// Repositories lists those that the installation can reach.
+func (i *Installation) Repositories(ctx context.Context) ([]*github.Repository, error) {
+	return Pages(func(page github.ListOptions) ([]*github.Repository, *github.Response, error) {
+		list, response, err := i.api.Apps.ListRepos(ctx, &page)
+		if err != nil {
+			return nil, response, err
+		}
+		return list.Repositories, response, nil
+	})
+}
+
+// Pages returns all the pages of a list.
+func Pages[T any](get func(page github.ListOptions) ([]T, *github.Response, error)) ([]T, error) {
+	var items []T
+	for page := (github.ListOptions{PerPage: 100}); ; {
+		some, response, err := get(page)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, some...)
+		if page.Page = response.NextPage; page.Page == 0 {
+			return items, nil
+		}
+	}
+}

@@ -1,0 +1,261 @@
+package notify
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/consumers"
+	"github.com/contractbot/contractbot/internal/markup"
+	"github.com/contractbot/contractbot/internal/policy"
+	"github.com/contractbot/contractbot/internal/report"
+)
+
+// Message is a bulletin as one channel gets it. It is stored as JSON.
+type Message struct {
+	// Header is plain text. The rest is mrkdwn, with users' text escaped.
+	Header   string
+	Sections []string
+	Footer   string
+}
+
+// Slack's limits, and how many changes anybody reads in one message.
+const (
+	maxHeader  = 150
+	maxSection = 3000
+	maxEntries = 25
+)
+
+// For writes the message of one channel. What its consumers read comes first.
+func (b Bulletin) For(audience Audience) Message {
+	concerns := func(e Entry) bool { return slices.ContainsFunc(e.Readers(), audience.Has) }
+	entries := slices.DeleteFunc(slices.Clone(b.Entries), func(e Entry) bool {
+		return !slices.Contains(e.Channels, audience.Channel) && !slices.ContainsFunc(e.Hearers, func(h Hearer) bool { return audience.Has(h.Reader) })
+	})
+	rank := func(e Entry) int {
+		rank := 2 * int(e.Class)
+		if e.Deprecation {
+			rank++
+		}
+		if concerns(e) {
+			rank += 10
+		}
+		return rank
+	}
+	slices.SortStableFunc(entries, func(x, y Entry) int { return cmp.Compare(rank(y), rank(x)) })
+	b.Entries = entries
+
+	slack := func(text string) string { return markup.Slack(markup.Cut(text, 400)) }
+	m := Message{
+		Header: markup.Cut(markup.Line(b.headline()), maxHeader),
+		Footer: fmt.Sprintf("%s · <%s|%s>", slack(b.Repository), b.Link, slack(b.Reference)),
+	}
+	var lead []string
+	for _, reader := range audience.Readers[:min(len(audience.Readers), 10)] {
+		if line := b.whatItReads(reader); line != "" {
+			lead = append(lead, "*"+slack(reader.Name)+"* "+slack(line))
+		}
+	}
+	m.add(append(lead, slack(b.explanation())))
+
+	shown := entries[:min(len(entries), maxEntries)]
+	for _, name := range contractsOf(shown) {
+		var lines []string
+		for _, e := range shown {
+			if e.Contract != name {
+				continue
+			}
+			if lines == nil {
+				lines = []string{strings.TrimSpace("*" + slack(name) + "* " + slack(e.Version))}
+			}
+			lines = append(lines, b.icon(e)+" "+slack(b.line(e))+b.hits(e, audience, slack))
+		}
+		m.add(lines)
+	}
+	if more := len(entries) - len(shown); more > 0 {
+		m.add([]string{fmt.Sprintf("… and %s, behind the link.", report.Count(more, "more change"))})
+	}
+	if len(audience.Readers) > 0 && (b.Occasion == Notice || b.Occasion == Reminder) {
+		name := slack(audience.Readers[0].Name)
+		m.add([]string{fmt.Sprintf("Answer on the pull request: `/contract ack %s` once you are ready, or `/contract hold %[1]s REASON` for more time.", name)})
+	}
+	return m
+}
+
+// add puts lines in as few sections as will hold them.
+func (m *Message) add(lines []string) {
+	fresh := true
+	for _, line := range lines {
+		switch last := len(m.Sections) - 1; {
+		case line == "":
+		case !fresh && len(m.Sections[last])+1+len(line) <= maxSection:
+			m.Sections[last] += "\n" + line
+		default:
+			m.Sections, fresh = append(m.Sections, markup.Cut(line, maxSection)), false
+		}
+	}
+}
+
+func contractsOf(entries []Entry) []string {
+	var names []string
+	for _, e := range entries {
+		if !slices.Contains(names, e.Contract) {
+			names = append(names, e.Contract)
+		}
+	}
+	return names
+}
+
+func (b Bulletin) headline() string {
+	subject := report.And(contractsOf(b.Entries))
+	if n := len(contractsOf(b.Entries)); n > 2 {
+		subject = report.Count(n, "contract")
+	}
+	worst := compat.None
+	for _, e := range b.Entries {
+		worst = max(worst, e.Class)
+	}
+	switch {
+	case b.Occasion == Notice:
+		return "Breaking change coming to " + subject
+	case b.Occasion == Reminder:
+		return "Reminder: " + subject + " breaks from " + policy.Date(b.earliest())
+	case b.Occasion == Withdrawn:
+		return "Called off: the breaking change to " + subject
+	case b.Occasion == Resumed:
+		return "Back on: the breaking change to " + subject
+	case b.Occasion == Overridden:
+		return "Override: a change to " + subject + " can merge at once"
+	case b.Occasion == Bypassed:
+		return "Breaking change to " + subject + " merged around the check"
+	case worst == compat.Breaking:
+		return "Breaking change to " + subject + " merged"
+	case worst == compat.Risky:
+		return "Risky change to " + subject + " merged"
+	case slices.ContainsFunc(b.Entries, func(e Entry) bool { return e.Deprecation }):
+		return "Deprecation in " + subject
+	}
+	return "Compatible change to " + subject + " merged"
+}
+
+// earliest is when the last of the entries may merge, and so the pull request.
+func (b Bulletin) earliest() (latest time.Time) {
+	for _, e := range b.Entries {
+		if e.Earliest.After(latest) {
+			latest = e.Earliest
+		}
+	}
+	return latest
+}
+
+func (b Bulletin) explanation() string {
+	switch b.Occasion {
+	case Notice, Reminder, Resumed:
+		if b.earliest().IsZero() {
+			return "No notice period is left to run, so it can merge at any time."
+		}
+		return "It can merge from " + policy.Moment(b.earliest()) + "."
+	case Withdrawn:
+		return "Nothing needs doing: " + b.Reason + "."
+	case Overridden:
+		return b.By + " let it through, saying: " + b.Reason
+	case Bypassed:
+		return "It reached the branch without a passing check, so consumers may have had no notice."
+	}
+	return ""
+}
+
+// whatItReads says why a consumer is being told, or nothing if it isn't affected.
+func (b Bulletin) whatItReads(reader consumers.Reader) string {
+	var reads []string
+	for _, e := range b.Entries {
+		for _, h := range e.Hearers {
+			if h.ID() != reader.ID() || h.Unaffected {
+				continue
+			}
+			if len(h.Hit) == 0 {
+				reads = union(reads, []string{"all of " + e.Contract})
+			}
+			for _, field := range h.Hit {
+				reads = union(reads, []string{e.Contract + "." + field})
+			}
+		}
+	}
+	switch {
+	case reads == nil:
+		return ""
+	case len(reader.Via) > 0:
+		return "reads " + report.And(reads) + ", through " + strings.Join(reader.Via, " → ") + "."
+	}
+	return "reads " + report.And(reads) + "."
+}
+
+func (b Bulletin) icon(e Entry) string {
+	switch {
+	case b.Occasion == Withdrawn:
+		return "•"
+	case e.Class == compat.Breaking:
+		return "🔴"
+	case e.Class == compat.Risky:
+		return "🟡"
+	case e.Deprecation:
+		return "⏳"
+	}
+	return "🟢"
+}
+
+func (b Bulletin) line(e Entry) string {
+	switch {
+	case e.Deprecation:
+		return e.Summary + ". It may be removed from " + policy.Date(e.Earliest) + "."
+	case e.Harm == "" || b.Occasion == Withdrawn:
+		return e.Summary + "."
+	}
+	return e.Summary + ": " + e.Harm + "."
+}
+
+// hits tells a general channel whom a harmful change hits.
+func (b Bulletin) hits(e Entry, audience Audience, escape func(string) string) string {
+	if !audience.General || b.Occasion == Withdrawn || len(e.Readers()) == 0 || e.Class < compat.Risky && !e.Deprecation {
+		return ""
+	}
+	return " Hits " + escape(consumers.Names(e.Readers(), consumers.ByName)) + "."
+}
+
+// Comment writes the bulletin for the pull request, mentioning the audience's
+// owners. If the audience has a channel, it is the one that couldn't be reached.
+func (b Bulletin) Comment(audience Audience) string {
+	var out strings.Builder
+	fmt.Fprintf(&out, "### %s\n\n%s\n\n", report.Text(b.headline()), report.Text(b.explanation()))
+	for _, e := range b.Entries[:min(len(b.Entries), maxEntries)] {
+		fmt.Fprintf(&out, "- %s: %s\n", report.Code(e.Contract), report.Text(markup.Cut(b.line(e), 300)))
+	}
+	if more := len(b.Entries) - maxEntries; more > 0 {
+		fmt.Fprintf(&out, "- … and %d more\n", more)
+	}
+	var hidden []consumers.Reader
+	for _, reader := range audience.Readers {
+		switch reads := b.whatItReads(reader); {
+		case reads == "":
+		case reader.Hidden:
+			hidden = append(hidden, reader)
+		default: // owners are checked handles, and are meant to be notified
+			fmt.Fprintf(&out, "\n%s\n", report.Sentences(strings.Join(reader.Owners, " "), report.Text(reader.Name+" "+markup.Cut(reads, 200))))
+		}
+	}
+	if hidden != nil {
+		fmt.Fprintf(&out, "\nNot reached, and not to be named here: %s.\n", consumers.Names(hidden, consumers.ByName))
+	}
+	if audience.Channel != "" && !audience.Private() {
+		fmt.Fprintf(&out, "\nThis is here because Slack refused it for %s.\n", report.Code(audience.Channel))
+	}
+	return out.String()
+}
+
+// Private reports whether naming the channel would give away a private consumer.
+func (a Audience) Private() bool {
+	return !a.General && !slices.ContainsFunc(a.Readers, func(r consumers.Reader) bool { return !r.Hidden })
+}
