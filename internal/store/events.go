@@ -1,0 +1,81 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/contractbot/contractbot/internal/task"
+)
+
+// Event is a webhook, cut down to where it says to look.
+type Event struct {
+	Delivery, Name string
+	Installation   int64
+	// Repository has no ID in an event about a whole installation.
+	Repository Repository  `json:",omitzero"`
+	Tasks      []task.Task `json:",omitempty"`
+
+	// Pull is set where someone did something to a pull request, and Head where
+	// the event says which commit that is at.
+	Pull    int     `json:",omitempty"`
+	Head    string  `json:",omitempty"`
+	Command Command `json:",omitzero"`
+	Push    Push    `json:",omitzero"`
+	// Rerun is the commit whose check someone asked for again.
+	Rerun string `json:",omitempty"`
+}
+
+// Push is a branch that moved. Before is empty for a new one.
+type Push struct {
+	Branch, Before string
+}
+
+// Receive stores an event and asks for its work, in one transaction. An event
+// that is delivered again does nothing.
+func (s *Store) Receive(ctx context.Context, e Event) error {
+	return s.Write(ctx, func(tx *Tx) {
+		if !tx.exec(`INSERT INTO events VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, e.Delivery, e.Name, asJSON(&e), millis(s.now())) {
+			return
+		}
+		repo := e.Repository
+		if repo.ID != 0 && tx.meetRepository(repo) {
+			tx.WantLater(task.Task{Kind: task.Installation, Installation: e.Installation})
+		}
+		if e.Pull != 0 {
+			tx.exec(`INSERT INTO pulls (repository, number, head) VALUES ($1, $2, $3)
+				ON CONFLICT (repository, number) DO UPDATE SET quiet = FALSE, head = COALESCE(NULLIF($3, ''), pulls.head)`, repo.ID, e.Pull, e.Head)
+			tx.Want(task.ForPull(repo.ID, e.Pull))
+		}
+		if c := e.Command; c.Comment != 0 {
+			tx.exec(`INSERT INTO commands (comment, repository, number, author, body, head)
+				SELECT $1, repository, number, $4, $5, head FROM pulls WHERE repository = $2 AND number = $3
+				ON CONFLICT DO NOTHING`, c.Comment, repo.ID, e.Pull, c.Author, c.Body)
+		}
+		if e.Push.Branch != "" {
+			tx.push(repo, e.Push)
+		}
+		if e.Rerun != "" {
+			tx.Want(allIn(tx, taskColumn, `UPDATE results SET reruns = reruns + 1 WHERE repository = $1 AND sha = $2 AND open RETURNING task`, repo.ID, e.Rerun)...)
+		}
+		tx.Want(e.Tasks...)
+	})
+}
+
+// push follows a branch only if something is merged into it.
+func (tx *Tx) push(repo Repository, push Push) {
+	if push.Branch == repo.DefaultBranch && push.Before != "" {
+		// Where this is the first that is heard of a repository, the push is still announced.
+		tx.exec(`INSERT INTO branches VALUES ($1, $2, $3, 0) ON CONFLICT DO NOTHING`, repo.ID, push.Branch, push.Before)
+	}
+	if push.Branch == repo.DefaultBranch || firstIn(tx, only[bool], `SELECT
+			EXISTS (SELECT 1 FROM branches WHERE repository = $1 AND name = $2) OR
+			EXISTS (SELECT 1 FROM pulls WHERE repository = $1 AND base = $2 AND open)`, repo.ID, push.Branch) {
+		tx.Want(task.ForBranch(repo.ID, push.Branch))
+	}
+}
+
+// Prune forgets the events and the jobs' lineage that are older than these times.
+func (tx *Tx) Prune(events, lineage time.Time) {
+	tx.exec(`DELETE FROM events WHERE received < $1`, millis(events))
+	tx.exec(`DELETE FROM nodes WHERE repository = 0 AND seen < $1`, millis(lineage))
+}

@@ -1,0 +1,201 @@
+package store
+
+import (
+	"context"
+	"encoding/hex"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/report"
+	"github.com/contractbot/contractbot/internal/review"
+	"github.com/contractbot/contractbot/internal/tree"
+)
+
+// Branch is how far the registry has followed a branch.
+type Branch struct {
+	Repository int64
+	Name, Head string
+	// Imported says that the contracts at Head are on record.
+	Imported bool
+}
+
+// Branch returns a branch, with no Head if it has never been followed.
+func (s *Store) Branch(ctx context.Context, repository int64, name string) (Branch, error) {
+	b, err := orZero(one(ctx, s.reader, func(b *Branch) []any { return []any{&b.Head, &b.Imported} },
+		`SELECT head, synced > 0 FROM branches WHERE repository = $1 AND name = $2`, repository, name))
+	b.Repository, b.Name = repository, name
+	return b, err
+}
+
+// Advance records that a branch has been followed up to a commit.
+func (tx *Tx) Advance(b Branch, head string) {
+	tx.exec(`INSERT INTO branches VALUES ($1, $2, $3, $4) ON CONFLICT (repository, name) DO UPDATE SET head = $3, synced = $4`,
+		b.Repository, b.Name, head, millis(tx.store.now()))
+}
+
+// Version is a new version of a contract, as it is entered in the registry.
+type Version struct {
+	// Before is the version that it follows, if any. After is nil for a removal.
+	Before, After *contract.Contract
+	// Files has the content of After's sources.
+	Files map[string][]byte
+	// Found says that it was there already when the record began.
+	Found bool
+	// Topic is that of the messages which announce it.
+	Topic string
+	Log   report.LogEntry
+}
+
+type source struct{ Path, Blob string }
+
+const contractAt = `SELECT id FROM contracts WHERE repository = $1 AND branch = $2 AND path = $3 AND name = $4 AND NOT retired`
+
+// Register enters versions that one commit made. One that was found as it is
+// on record already is not entered again.
+func (tx *Tx) Register(b Branch, versions []Version) {
+	// All are looked up before any is moved, since two may change places.
+	ids := make([]int64, len(versions))
+	for i, v := range versions {
+		known := v.Before
+		if known == nil {
+			known = v.After
+		}
+		ids[i] = firstIn(tx, only[int64], contractAt, b.Repository, b.Name, known.Pos.File, known.Name)
+	}
+	blobs := map[string]string{}
+	for i, v := range versions {
+		switch id := ids[i]; {
+		case v.After != nil:
+			tx.register(b, id, v, blobs)
+		case id != 0:
+			tx.exec(`UPDATE contracts SET retired = TRUE WHERE id = $1`, id)
+			tx.addVersion(id, v, nil)
+		}
+	}
+}
+
+func (tx *Tx) register(b Branch, id int64, v Version, blobs map[string]string) {
+	var sources []source
+	for _, path := range v.After.Sources {
+		if blobs[path] == "" {
+			blobs[path] = tree.IDOf(v.Files[path]).String()
+			tx.exec(`INSERT INTO blobs VALUES ($1, $2) ON CONFLICT DO NOTHING`, blobs[path], append([]byte{}, v.Files[path]...))
+		}
+		sources = append(sources, source{path, blobs[path]})
+	}
+	if id == 0 {
+		// What stood before it was never on record, so it may be of any age.
+		v.Found = v.Found || v.Before != nil
+		id = firstIn(tx, only[int64], `INSERT INTO contracts (repository, branch, path, name) VALUES ($1, $2, $3, $4) RETURNING id`,
+			b.Repository, b.Name, v.After.Pos.File, v.After.Name)
+	} else if v.Found && slices.Equal(sources, firstIn(tx, func(s *[]source) []any { return []any{asJSON(s)} },
+		`SELECT sources FROM versions WHERE contract = $1 ORDER BY id DESC LIMIT 1`, id)) {
+		return
+	} else {
+		tx.exec(`UPDATE contracts SET path = $2, name = $3 WHERE id = $1`, id, v.After.Pos.File, v.After.Name)
+	}
+	for _, name := range v.After.Names() {
+		tx.exec(`INSERT INTO contract_names VALUES ($1, $2) ON CONFLICT DO NOTHING`, strings.ToLower(name), id)
+	}
+	tx.addVersion(id, v, sources)
+}
+
+func (tx *Tx) addVersion(contract int64, v Version, sources []source) {
+	tx.exec(`INSERT INTO versions (contract, sha, merged, found, topic, sources, log) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		contract, v.Log.Commit, millis(v.Log.Date), v.Found, v.Topic, asJSON(&sources), asJSON(&v.Log))
+}
+
+// RetireAllBut retires a branch's contracts that stay says are no longer there.
+func (tx *Tx) RetireAllBut(b Branch, stays func(path, name string) bool) {
+	for _, c := range allIn(tx, func(c *Registered) []any { return []any{&c.ID, &c.Path, &c.Name} },
+		`SELECT id, path, name FROM contracts WHERE repository = $1 AND branch = $2 AND NOT retired`, b.Repository, b.Name) {
+		if !stays(c.Path, c.Name) {
+			tx.exec(`UPDATE contracts SET retired = TRUE WHERE id = $1`, c.ID)
+		}
+	}
+}
+
+// History returns the recorded versions of a branch's contracts.
+func (s *Store) History(ctx context.Context, repository int64, branch string) review.History {
+	return history{ctx, s, repository, branch}
+}
+
+type history struct {
+	ctx        context.Context
+	store      *Store
+	repository int64
+	branch     string
+}
+
+func (h history) Versions(c *contract.Contract) iter.Seq2[review.Version, error] {
+	return func(yield func(review.Version, error) bool) {
+		id, err := orZero(one(h.ctx, h.store.reader, only[int64], contractAt, h.repository, h.branch, c.Pos.File, c.Name))
+		if err != nil {
+			yield(review.Version{}, err)
+			return
+		}
+		h.store.Versions(h.ctx, id)(yield)
+	}
+}
+
+// Versions lists those of a contract that have content, newest first.
+func (s *Store) Versions(ctx context.Context, contract int64) iter.Seq2[review.Version, error] {
+	type row struct {
+		review.Version
+		topic   string
+		sources []source
+	}
+	return func(yield func(review.Version, error) bool) {
+		rows, err := all(ctx, s.reader, func(r *row) []any {
+			return []any{&r.Commit, timeColumn{&r.Merged}, &r.Found, &r.topic, asJSON(&r.sources)}
+		}, `SELECT sha, merged, found, topic, sources FROM versions WHERE contract = $1 AND sources <> 'null' ORDER BY id DESC`, contract)
+		if err != nil {
+			yield(review.Version{}, err)
+		}
+		for _, r := range rows {
+			if r.Files, r.Sources, err = s.files(ctx, r.sources); err == nil {
+				r.Announced, err = s.announced(ctx, r.topic)
+			}
+			if !yield(r.Version, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+func (s *Store) announced(ctx context.Context, topic string) (time.Time, error) {
+	deliveries, err := s.Deliveries(ctx, topic)
+	return deliveries.Done(), err
+}
+
+func (s *Store) files(ctx context.Context, sources []source) (*tree.Tree, []string, error) {
+	ids, paths := map[string]tree.ID{}, make([]string, len(sources))
+	for i, source := range sources {
+		id, err := hex.DecodeString(source.Blob)
+		if err != nil || len(id) != len(tree.ID{}) {
+			return nil, nil, fmt.Errorf("the registry has a bad id for %s", source.Path)
+		}
+		ids[source.Path], paths[i] = tree.ID(id), source.Path
+	}
+	return tree.New(ids, storedBlobs{ctx, s}), paths, nil
+}
+
+type storedBlobs struct {
+	ctx   context.Context
+	store *Store
+}
+
+func (b storedBlobs) Read(ids []tree.ID, each func(tree.ID, tree.Blob)) error {
+	for _, id := range ids {
+		data, err := one(b.ctx, b.store.reader, only[[]byte], `SELECT data FROM blobs WHERE id = $1`, id.String())
+		if err != nil {
+			return fmt.Errorf("reading blob %s from the registry: %w", id, err)
+		}
+		each(id, tree.Blob{Data: data})
+	}
+	return nil
+}

@@ -1,0 +1,113 @@
+package store
+
+import (
+	"context"
+	"slices"
+
+	"github.com/contractbot/contractbot/internal/task"
+)
+
+// Repository is one that the App is, or was, installed on.
+type Repository struct {
+	ID, Installation int64
+	Owner, Name      string
+	DefaultBranch    string
+	Private          bool
+	// Gone says that it is archived, or no longer in the installation.
+	Gone bool `json:",omitempty"`
+	// Surveyed says that its open pull requests have been listed once.
+	Surveyed bool `json:",omitempty"`
+}
+
+// FullName is owner/name.
+func (r Repository) FullName() string { return r.Owner + "/" + r.Name }
+
+const repositoryFields = `r.id, r.installation, r.owner, r.name, r.default_branch, r.private, NOT r.active, r.surveyed`
+
+func (r *Repository) columns() []any {
+	return []any{&r.ID, &r.Installation, &r.Owner, &r.Name, &r.DefaultBranch, &r.Private, &r.Gone, &r.Surveyed}
+}
+
+// Repository returns a repository, or ErrNotFound.
+func (s *Store) Repository(ctx context.Context, id int64) (Repository, error) {
+	return one(ctx, s.reader, (*Repository).columns, `SELECT `+repositoryFields+` FROM repositories r WHERE id = $1`, id)
+}
+
+// Installations maps the login of each account that has an active repository to its installation.
+func (s *Store) Installations(ctx context.Context) (map[string]int64, error) {
+	repos, err := all(ctx, s.reader, func(r *Repository) []any { return []any{&r.Owner, &r.Installation} },
+		`SELECT DISTINCT LOWER(owner), installation FROM repositories WHERE active`)
+	installations := map[string]int64{}
+	for _, repo := range repos {
+		installations[repo.Owner] = repo.Installation
+	}
+	return installations, err
+}
+
+// meetRepository notes a repository that an event names, and reports whether
+// that is news to its installation. Events come in any order, so they change
+// nothing that is known, except to be careful.
+func (tx *Tx) meetRepository(r Repository) bool {
+	known := firstIn(tx, (*Repository).columns, `SELECT `+repositoryFields+` FROM repositories r WHERE id = $1`, r.ID)
+	if known.ID == 0 || known.Installation != r.Installation {
+		tx.SaveRepository(r)
+		return true
+	}
+	tx.exec(`UPDATE repositories SET private = TRUE WHERE id = $1 AND $2 AND NOT private`, r.ID, r.Private)
+	return known.Gone
+}
+
+// SaveRepository records what GitHub says of a repository now. It reports
+// whether that changes what others may see of it.
+func (tx *Tx) SaveRepository(r Repository) bool {
+	known := firstIn(tx, (*Repository).columns, `SELECT `+repositoryFields+` FROM repositories r WHERE id = $1`, r.ID)
+	if known.ID != 0 && known.Installation != r.Installation {
+		tx.dropRepository(r.ID) // what it told its last installation stays behind
+	}
+	tx.exec(`INSERT INTO repositories (id, installation, owner, name, default_branch, private) VALUES ($1, $2, $3, $4, $5, $6)
+		ON CONFLICT (id) DO UPDATE SET installation = $2, owner = $3, name = $4, default_branch = $5, private = $6, active = TRUE`,
+		r.ID, r.Installation, r.Owner, r.Name, r.DefaultBranch, r.Private)
+	if known.ID != 0 && known.DefaultBranch != r.DefaultBranch {
+		// A renamed default branch keeps its history.
+		if tx.exec(`UPDATE branches SET name = $3 WHERE repository = $1 AND name = $2
+			AND NOT EXISTS (SELECT 1 FROM branches WHERE repository = $1 AND name = $3)`, r.ID, known.DefaultBranch, r.DefaultBranch) {
+			tx.exec(`UPDATE contracts SET branch = $3 WHERE repository = $1 AND branch = $2`, r.ID, known.DefaultBranch, r.DefaultBranch)
+		}
+	}
+	return known.ID != 0 && (known.Private != r.Private || known.FullName() != r.FullName())
+}
+
+// SaveInstallation records all that an installation has now. It reports whether
+// any repository left it, or changed what others may see of it.
+func (tx *Tx) SaveInstallation(installation int64, repos []Repository) (changed bool) {
+	ids := make([]int64, len(repos))
+	for i, repo := range repos {
+		ids[i] = repo.ID
+		changed = tx.SaveRepository(repo) || changed
+	}
+	slices.Sort(ids)
+	for _, id := range allIn(tx, only[int64], `SELECT id FROM repositories WHERE installation = $1 AND active`, installation) {
+		if _, stays := slices.BinarySearch(ids, id); !stays {
+			tx.dropRepository(id)
+			changed = true
+		}
+	}
+	return changed
+}
+
+// dropRepository takes a repository out of the inventory and keeps its history.
+// If it comes back it is imported again, rather than announced merge by merge.
+func (tx *Tx) dropRepository(id int64) {
+	tx.exec(`DELETE FROM nodes WHERE installation = (SELECT installation FROM repositories WHERE id = $1) AND repository = $1`, id)
+	tx.exec(`UPDATE repositories SET active = FALSE, surveyed = FALSE WHERE id = $1`, id)
+	tx.exec(`UPDATE pulls SET fingerprint = '' WHERE repository = $1`, id)
+	tx.exec(`DELETE FROM branches WHERE repository = $1`, id)
+}
+
+// Survey has an installation's new repositories surveyed, or all of them.
+func (tx *Tx) Survey(installation int64, everyOne bool) {
+	for _, id := range allIn(tx, only[int64], `SELECT id FROM repositories r WHERE installation = $1 AND active AND
+			($2 OR NOT surveyed OR NOT EXISTS (SELECT 1 FROM branches WHERE repository = r.id AND name = r.default_branch))`, installation, everyOne) {
+		tx.WantLater(task.Task{Kind: task.Repository, Repository: id})
+	}
+}

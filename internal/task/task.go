@@ -1,0 +1,63 @@
+// Package task names the work that the server does. A task says only where to
+// look: its worker reads the present state and writes the difference, so an
+// event that is late, doubled or lost, a timer and a restart are all one case.
+package task
+
+import "fmt"
+
+// Kind is a kind of work.
+type Kind string
+
+// The kinds, each with the fields that it uses.
+const (
+	// Sweep visits every installation.
+	Sweep Kind = "sweep"
+	// Installation brings its list of repositories up to date.
+	Installation Kind = "installation"
+	// Repository looks for pull requests and merges that no event told of.
+	Repository Kind = "repository"
+	// Branch records and announces what has merged into Ref.
+	Branch Kind = "branch"
+	// Pull reviews pull request Number, and answers its commands.
+	Pull Kind = "pull"
+	// Waiting reviews again the repository's pull requests that have findings.
+	Waiting Kind = "waiting"
+	// Group reviews the merge queue's Commit, which is at Ref.
+	Group Kind = "group"
+	// Check publishes the check of Commit.
+	Check Kind = "check"
+	// Post sends what is queued for the Slack channel Ref.
+	Post Kind = "post"
+	// Comment posts what is queued for pull request Number.
+	Comment Kind = "comment"
+)
+
+// Task is one piece of work. Equal tasks never run at the same time.
+type Task struct {
+	Kind         Kind   `json:"kind"`
+	Installation int64  `json:"installation,omitempty"`
+	Repository   int64  `json:"repository,omitempty"`
+	Number       int    `json:"number,omitempty"`
+	Ref          string `json:"ref,omitempty"`
+	Commit       string `json:"commit,omitempty"`
+}
+
+// Key is the same for equal tasks alone.
+func (t Task) Key() string {
+	return fmt.Sprintf("%s/%d/%d/%d/%s/%s", t.Kind, t.Installation, t.Repository, t.Number, t.Commit, t.Ref)
+}
+
+// ForPull returns the task that reviews a pull request.
+func ForPull(repository int64, number int) Task {
+	return Task{Kind: Pull, Repository: repository, Number: number}
+}
+
+// ForBranch returns the task that records a branch.
+func ForBranch(repository int64, branch string) Task {
+	return Task{Kind: Branch, Repository: repository, Ref: branch}
+}
+
+// ForCheck returns the task that publishes a commit's check.
+func ForCheck(repository int64, commit string) Task {
+	return Task{Kind: Check, Repository: repository, Commit: commit}
+}
