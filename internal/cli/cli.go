@@ -67,9 +67,11 @@ Exit status: 0 passes, 1 is blocked, 2 could not run.`,
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
 		checkCommand(),
+		demoCommand(),
 		diffCommand(),
 		planCommand(),
 		rulesCommand(),
+		serveCommand(),
 	)
 	return root
 }

@@ -1,0 +1,137 @@
+// Package lineage takes in OpenLineage run events, which tell of consumers that
+// never registered.
+package lineage
+
+import (
+	"encoding/json"
+	"errors"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/consumers"
+)
+
+// Event is the part of an OpenLineage run or job event that says who reads what.
+type Event struct {
+	Type string `json:"eventType"`
+	Job  struct {
+		Namespace, Name string
+		Facets          struct {
+			Ownership struct{ Owners []struct{ Name string } }
+		}
+	}
+	Inputs, Outputs []dataset
+	// Dataset is set in an event that describes one, and no job.
+	Dataset *struct{}
+}
+
+type dataset struct {
+	Name   string
+	Facets struct {
+		ColumnLineage struct {
+			Fields map[string]struct{ InputFields []inputField }
+			// Dataset has the fields that bear on every row, as those of a filter do.
+			Dataset []inputField
+		}
+	}
+}
+
+type inputField struct{ Name, Field string }
+
+// Parse reads an event.
+func Parse(body []byte) (Event, error) {
+	var e Event
+	if err := json.Unmarshal(body, &e); err != nil {
+		return e, err
+	}
+	if e.Job.Name == "" && e.Dataset == nil {
+		return e, errors.New("it has no job.name")
+	}
+	return e, nil
+}
+
+// Name is that of the event's job as a consumer.
+func (e Event) Name() string { return strings.TrimPrefix(e.Job.Namespace+"/"+e.Job.Name, "/") }
+
+// Apply returns a job as it is known after the event. A run reports its lineage
+// in parts, so an event adds to what is known; only a complete run's inputs are
+// taken to be all of them.
+func (e Event) Apply(known consumers.Node) consumers.Node {
+	node := consumers.Node{Name: e.Name(), Owners: known.Owners, Origin: consumers.Origin{Kind: consumers.OpenLineage}}
+	if owners := e.owners(); owners != nil {
+		node.Owners = owners
+	}
+	complete := strings.EqualFold(e.Type, "COMPLETE")
+
+	inputs := e.inputs()
+	for _, old := range known.Inputs {
+		if now, listed := inputs[old.Dataset]; listed && now.Fields == nil || !listed && !(complete && len(e.Inputs) > 0) {
+			inputs[old.Dataset] = old
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(inputs)) {
+		node.Inputs = append(node.Inputs, inputs[name])
+	}
+	if !complete || len(e.Outputs) == 0 {
+		node.Outputs = slices.Clone(known.Outputs)
+	}
+	for _, output := range e.Outputs {
+		node.Outputs = append(node.Outputs, output.Name)
+	}
+	slices.Sort(node.Outputs)
+	node.Outputs = slices.Compact(node.Outputs)
+	return node
+}
+
+var handle = regexp.MustCompile(`^@[\w-]+(/[\w.-]+)?$`)
+
+// owners keeps those that are GitHub's: "@login", or "team:@org/team".
+func (e Event) owners() []string {
+	var owners []string
+	for _, owner := range e.Job.Facets.Ownership.Owners {
+		name := owner.Name[strings.LastIndexByte(owner.Name, ':')+1:]
+		if handle.MatchString(name) {
+			owners = append(owners, name)
+		}
+	}
+	return owners
+}
+
+func (e Event) inputs() map[string]consumers.Input {
+	// feeds has, for each dataset and field, the columns that are made from it.
+	feeds := map[string]map[string][]string{}
+	for _, input := range e.Inputs {
+		feeds[input.Name] = map[string][]string{}
+	}
+	set := func(from inputField, columns func(known []string) []string) {
+		if feeds[from.Name] == nil {
+			feeds[from.Name] = map[string][]string{}
+		}
+		feeds[from.Name][from.Field] = columns(feeds[from.Name][from.Field])
+	}
+	for _, output := range e.Outputs {
+		lineage := output.Facets.ColumnLineage
+		for _, column := range slices.Sorted(maps.Keys(lineage.Fields)) {
+			for _, from := range lineage.Fields[column].InputFields {
+				set(from, func(known []string) []string { return append(known, column) })
+			}
+		}
+	}
+	for _, output := range e.Outputs {
+		for _, from := range output.Facets.ColumnLineage.Dataset {
+			set(from, func([]string) []string { return nil })
+		}
+	}
+
+	inputs := map[string]consumers.Input{}
+	for name, fields := range feeds {
+		input := consumers.Input{Dataset: name}
+		if len(fields) > 0 {
+			input.Fields, input.Feeds = slices.Sorted(maps.Keys(fields)), fields
+		}
+		inputs[name] = input
+	}
+	return inputs
+}

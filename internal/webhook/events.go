@@ -1,0 +1,149 @@
+package webhook
+
+import (
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/checks"
+	"github.com/contractbot/contractbot/internal/command"
+	"github.com/contractbot/contractbot/internal/store"
+	"github.com/contractbot/contractbot/internal/task"
+)
+
+// payload is the little that is taken from any event.
+type payload struct {
+	Action       string
+	Installation struct{ ID int64 }
+	Repository   struct {
+		ID            int64
+		Name          string
+		Owner         user
+		Private       bool
+		DefaultBranch string `json:"default_branch"`
+	}
+
+	PullRequest pullRef `json:"pull_request"`
+	Changes     struct{ Base *struct{} }
+
+	Ref, Before string
+	Deleted     bool
+
+	Issue struct {
+		Number      int
+		PullRequest *struct{} `json:"pull_request"`
+	}
+	Comment struct {
+		ID   int64
+		Body string
+		User user
+	}
+
+	CheckRun   checkRef `json:"check_run"`
+	CheckSuite checkRef `json:"check_suite"`
+	MergeGroup struct {
+		HeadSHA string `json:"head_sha"`
+		HeadRef string `json:"head_ref"`
+	} `json:"merge_group"`
+}
+
+type user struct{ Login, Type string }
+
+type pullRef struct {
+	Number int
+	Head   struct{ SHA string }
+	Base   struct{ Repo struct{ ID int64 } }
+}
+
+type checkRef struct {
+	Name         string
+	HeadSHA      string    `json:"head_sha"`
+	ExternalID   string    `json:"external_id"`
+	PullRequests []pullRef `json:"pull_requests"`
+}
+
+// readers has, for each event that matters, what fills in where to look. It
+// reports whether this one does matter.
+var readers = map[string]func(p *payload, e *store.Event) bool{
+	"pull_request":  pullRequest,
+	"push":          push,
+	"issue_comment": comment,
+	"check_run": func(p *payload, e *store.Event) bool {
+		return p.CheckRun.Name == checks.Name && rerun(p, p.CheckRun, e)
+	},
+	"check_suite":               func(p *payload, e *store.Event) bool { return rerun(p, p.CheckSuite, e) },
+	"merge_group":               mergeGroup,
+	"installation":              installation,
+	"installation_repositories": installation,
+	"installation_target":       installation,
+	"repository":                installation,
+}
+
+func parse(name string, body []byte) (event store.Event, matters bool, err error) {
+	read := readers[name]
+	if read == nil {
+		return event, false, nil
+	}
+	var p payload
+	if err := json.Unmarshal(body, &p); err != nil {
+		return event, false, err
+	}
+	repo := p.Repository
+	event = store.Event{Name: name, Installation: p.Installation.ID, Repository: store.Repository{
+		ID: repo.ID, Installation: p.Installation.ID, Owner: repo.Owner.Login, Name: repo.Name, DefaultBranch: repo.DefaultBranch, Private: repo.Private,
+	}}
+	matters = read(&p, &event)
+	aboutInstallation := len(event.Tasks) > 0 && event.Tasks[0].Kind == task.Installation
+	return event, matters && event.Installation != 0 && (repo.ID != 0 || aboutInstallation), nil
+}
+
+var pullActions = []string{"opened", "reopened", "synchronize", "closed", "labeled", "unlabeled", "ready_for_review", "converted_to_draft"}
+
+func pullRequest(p *payload, e *store.Event) bool {
+	e.Pull, e.Head = p.PullRequest.Number, p.PullRequest.Head.SHA
+	retargeted := p.Action == "edited" && p.Changes.Base != nil
+	return e.Pull != 0 && (retargeted || slices.Contains(pullActions, p.Action))
+}
+
+func push(p *payload, e *store.Event) bool {
+	branch, isBranch := strings.CutPrefix(p.Ref, "refs/heads/")
+	e.Push.Branch = branch
+	if strings.Trim(p.Before, "0") != "" {
+		e.Push.Before = p.Before
+	}
+	return isBranch && !p.Deleted
+}
+
+// comment takes only a new one: anybody with enough access can edit another's.
+func comment(p *payload, e *store.Event) bool {
+	if p.Action != "created" || p.Issue.PullRequest == nil || p.Comment.User.Type == "Bot" {
+		return false
+	}
+	e.Pull, e.Command = p.Issue.Number, store.Command{Comment: p.Comment.ID, Author: p.Comment.User.Login, Body: p.Comment.Body}
+	_, found := command.Find(p.Comment.Body)
+	return found
+}
+
+// rerun finds the pull request in any way that it can, in case the database has never seen the commit.
+func rerun(p *payload, check checkRef, e *store.Event) bool {
+	e.Rerun = check.HeadSHA
+	number, _, _ := strings.Cut(check.ExternalID, ":")
+	e.Pull, _ = strconv.Atoi(number)
+	for _, pull := range check.PullRequests {
+		if pull.Base.Repo.ID == p.Repository.ID {
+			e.Tasks = append(e.Tasks, task.ForPull(p.Repository.ID, pull.Number))
+		}
+	}
+	return p.Action == "rerequested"
+}
+
+func mergeGroup(p *payload, e *store.Event) bool {
+	e.Tasks = []task.Task{{Kind: task.Group, Repository: p.Repository.ID, Ref: p.MergeGroup.HeadRef, Commit: p.MergeGroup.HeadSHA}}
+	return p.MergeGroup.HeadSHA != ""
+}
+
+func installation(p *payload, e *store.Event) bool {
+	e.Tasks = []task.Task{{Kind: task.Installation, Installation: p.Installation.ID}}
+	return true
+}

@@ -1,0 +1,95 @@
+// Package webhook receives GitHub's events: it verifies one, stores it with its
+// work, and answers. The work itself is done elsewhere, afterwards.
+package webhook
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"log/slog"
+	"mime"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/store"
+)
+
+// maxBody is the most that GitHub sends.
+const maxBody = 25 << 20
+
+// Inbox keeps events. Once Receive has returned, the event's work will be done.
+type Inbox interface {
+	Receive(ctx context.Context, event store.Event) error
+}
+
+// Handler serves POST /webhook.
+type Handler struct {
+	Secret []byte
+	Inbox  Inbox
+	Log    *slog.Logger
+}
+
+func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	signature, signed := signatureOf(r)
+	if !signed || len(h.Secret) == 0 {
+		http.Error(w, "X-Hub-Signature-256 is missing; set the webhook secret in the App's settings", http.StatusUnauthorized)
+		return
+	}
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		http.Error(w, "the body is over 25 MB", http.StatusRequestEntityTooLarge)
+		return
+	} else if err != nil {
+		http.Error(w, "the body broke off", http.StatusBadRequest)
+		return
+	}
+	mac := hmac.New(sha256.New, h.Secret)
+	mac.Write(body)
+	if !hmac.Equal(signature, mac.Sum(nil)) {
+		http.Error(w, "the signature is wrong; the App's webhook secret and CONTRACTBOT_WEBHOOK_SECRET must be the same", http.StatusUnauthorized)
+		return
+	}
+
+	event, matters, err := parse(r.Header.Get("X-GitHub-Event"), payloadOf(r, body))
+	if err != nil {
+		http.Error(w, "the payload can't be read: "+err.Error(), http.StatusBadRequest)
+		return
+	}
+	if !matters {
+		w.WriteHeader(http.StatusNoContent)
+		return
+	}
+	if event.Delivery = r.Header.Get("X-GitHub-Delivery"); event.Delivery == "" {
+		event.Delivery = rand.Text()
+	}
+	log := h.Log.With("delivery", event.Delivery, "event", event.Name, "installation", event.Installation, "repository", event.Repository.ID)
+	// GitHub never sends it again, so it is stored even if GitHub has stopped waiting.
+	if err := h.Inbox.Receive(context.WithoutCancel(r.Context()), event); err != nil {
+		log.ErrorContext(r.Context(), "event not stored", "error", err)
+		http.Error(w, "the event could not be stored", http.StatusServiceUnavailable)
+		return
+	}
+	log.InfoContext(r.Context(), "event stored")
+	w.WriteHeader(http.StatusAccepted)
+}
+
+func signatureOf(r *http.Request) ([]byte, bool) {
+	digits, ok := strings.CutPrefix(r.Header.Get("X-Hub-Signature-256"), "sha256=")
+	signature, err := hex.DecodeString(digits)
+	return signature, ok && err == nil
+}
+
+// payloadOf returns the JSON, which a hook may be set to send in a form.
+func payloadOf(r *http.Request, body []byte) []byte {
+	if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); kind == "application/x-www-form-urlencoded" {
+		if form, err := url.ParseQuery(string(body)); err == nil && form.Has("payload") {
+			return []byte(form.Get("payload"))
+		}
+	}
+	return body
+}

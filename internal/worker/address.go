@@ -1,0 +1,93 @@
+package worker
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/contractbot/contractbot/internal/consumers"
+	"github.com/contractbot/contractbot/internal/githubapp"
+	"github.com/contractbot/contractbot/internal/notify"
+	"github.com/contractbot/contractbot/internal/store"
+	"github.com/contractbot/contractbot/internal/task"
+)
+
+func reference(pull githubapp.Pull) string {
+	return fmt.Sprintf("%s (pull request %d by %s)", pull.Title, pull.Number, pull.Author)
+}
+
+// address makes a bulletin into messages: one for each channel, and a comment
+// on a pull request, if one is given, for consumers that have no channel. Where
+// the bulletin is vital it is a comment also if no channel hears of it.
+func (r *run) address(b notify.Bulletin, topic string, pull int, vital bool) []store.Message {
+	channels, rest := b.Audiences(r.Slack != nil)
+	var messages []store.Message
+	for _, audience := range channels {
+		m := postFor(b, topic, audience)
+		if pull != 0 {
+			m.Fallback = new(r.commentFor(b, topic, pull, audience))
+		}
+		messages = append(messages, m)
+	}
+	mentions := slices.ContainsFunc(rest.Readers, func(reader consumers.Reader) bool { return len(reader.Owners) > 0 && !reader.Hidden })
+	if pull != 0 && (mentions || vital && len(channels) == 0) {
+		messages = append(messages, r.commentFor(b, topic, pull, rest))
+	}
+	return messages
+}
+
+// addressAgain makes a bulletin into messages for those who were sent an
+// earlier one, in the same places.
+func (r *run) addressAgain(b notify.Bulletin, topic, thread string, earlier store.Deliveries) []store.Message {
+	channels, rest := b.Audiences(r.Slack != nil)
+	var messages []store.Message
+	for _, audience := range channels {
+		refused := func(d store.Delivery) bool { return d.To.Ref == audience.Channel && d.State == store.Refused }
+		if slices.ContainsFunc(earlier, refused) {
+			rest.Readers, rest.General = append(rest.Readers, audience.Readers...), rest.General || audience.General
+		} else {
+			messages = append(messages, postFor(b, topic, audience))
+		}
+	}
+	if i := slices.IndexFunc(earlier, func(d store.Delivery) bool { return d.To.Kind == task.Comment }); i >= 0 && (rest.General || rest.Readers != nil) {
+		messages = append(messages, r.commentFor(b, topic, earlier[i].To.Number, rest))
+	}
+	for i := range messages {
+		messages[i].Thread = thread
+	}
+	return messages
+}
+
+func postFor(b notify.Bulletin, topic string, audience notify.Audience) store.Message {
+	return store.Message{
+		Topic: topic, Audience: audience.Channel, To: task.Task{Kind: task.Post, Ref: audience.Channel},
+		Slack: b.For(audience), Consumers: idsOf(audience.Readers), Private: audience.Private(),
+	}
+}
+
+func (r *run) commentFor(b notify.Bulletin, topic string, pull int, audience notify.Audience) store.Message {
+	m := r.reply(topic, pull, b.Comment(audience))
+	m.Audience, m.Consumers = m.Audience+audience.Channel, idsOf(audience.Readers)
+	return m
+}
+
+func (r *run) reply(topic string, pull int, text string) store.Message {
+	return store.Message{Topic: topic, Audience: "comment", To: task.Task{Kind: task.Comment, Repository: r.repo.ID, Number: pull}, Comment: text}
+}
+
+func idsOf(readers []consumers.Reader) []string {
+	ids := make([]string, len(readers))
+	for i, reader := range readers {
+		ids[i] = reader.ID()
+	}
+	return ids
+}
+
+// waking makes the delivery of each message, or of its fallback, set off a task.
+func waking(t task.Task, messages []store.Message) []store.Message {
+	for i := range messages {
+		if messages[i].Wake = t; messages[i].Fallback != nil {
+			messages[i].Fallback.Wake = t
+		}
+	}
+	return messages
+}

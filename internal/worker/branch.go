@@ -1,0 +1,223 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/githubapp"
+	"github.com/contractbot/contractbot/internal/gitsource"
+	"github.com/contractbot/contractbot/internal/policy"
+	"github.com/contractbot/contractbot/internal/report"
+	"github.com/contractbot/contractbot/internal/review"
+	"github.com/contractbot/contractbot/internal/store"
+	"github.com/contractbot/contractbot/internal/tree"
+)
+
+// branchRun brings the registry up to the tip of one branch.
+type branchRun struct {
+	*run
+	branch store.Branch
+	// files are those at branch.Head, once they have been fetched.
+	files *tree.Tree
+	// rules are the default branch's now, for a branch that isn't it.
+	rules *review.Rules
+}
+
+func (r *run) followBranch(ctx context.Context) (err error) {
+	b := &branchRun{run: r}
+	if b.branch, err = r.Store.Branch(ctx, r.repo.ID, r.task.Ref); err != nil {
+		return err
+	}
+	tip, err := r.github.Tip(ctx, b.branch.Name)
+	if err != nil || tip == "" || b.branch.Imported && b.branch.Head == tip {
+		return err
+	}
+	if gated, err := b.gated(ctx); err != nil {
+		return err
+	} else if !gated {
+		return r.Store.Write(ctx, func(tx *store.Tx) { b.reviewAgain(tx, readsFiles) })
+	}
+
+	trees, err := r.github.Fetch(ctx, review.Relevant, cmp.Or(b.branch.Head, tip), tip)
+	if errors.Is(err, gitsource.ErrNoCommit) && r.failures > 0 {
+		// A force-push took the recorded commit with it.
+		b.branch.Head, b.branch.Imported = "", false
+		trees, err = r.github.Fetch(ctx, review.Relevant, tip, tip)
+	}
+	if err != nil {
+		return fmt.Errorf("fetching the branch: %w", err)
+	}
+	if b.files = trees[0]; !b.branch.Imported {
+		if err := b.importAt(ctx, cmp.Or(b.branch.Head, tip)); err != nil {
+			return err
+		}
+	}
+	if len(tree.Changed(b.files, trees[1])) == 0 {
+		return r.Store.Write(ctx, func(tx *store.Tx) { tx.Advance(b.branch, tip) })
+	}
+
+	merges, err := b.merges(ctx, tip)
+	if err != nil {
+		return err
+	}
+	for _, m := range merges {
+		after := trees[1:]
+		if m.SHA != tip {
+			if after, err = r.github.Fetch(ctx, review.Relevant, m.SHA); err != nil {
+				return fmt.Errorf("fetching a merge: %w", err)
+			}
+		}
+		if err := b.record(ctx, m, after[0]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *branchRun) isDefault() bool { return b.branch.Name == b.repo.DefaultBranch }
+
+// gated reports whether the registry follows the branch: the default one always,
+// and others for the dates that their gates need.
+func (b *branchRun) gated(ctx context.Context) (bool, error) {
+	if b.isDefault() {
+		return true, nil
+	}
+	tip, err := b.github.Tip(ctx, b.repo.DefaultBranch)
+	if err != nil {
+		return false, err
+	}
+	trees, err := b.github.Fetch(ctx, review.Relevant, tip)
+	if err != nil {
+		return false, fmt.Errorf("fetching the default branch: %w", err)
+	}
+	rules, err := b.run.rules(ctx, trees[0])
+	b.rules = &rules
+	return rules.Settings().Top().Gates(b.branch.Name, b.repo.DefaultBranch), err
+}
+
+// rulesAt returns the rules that held when the branch had these files.
+func (b *branchRun) rulesAt(ctx context.Context, files *tree.Tree) (review.Rules, error) {
+	if b.rules != nil {
+		return *b.rules, nil
+	}
+	return b.run.rules(ctx, files)
+}
+
+// reviewAgain has the pull requests into the branch reviewed again that affected picks.
+func (b *branchRun) reviewAgain(tx *store.Tx, affected func(store.Pull) bool) {
+	tx.ReviewAgain(b.repo.Installation, func(p store.Pull) bool {
+		return p.Repository == b.repo.ID && p.Base == b.branch.Name && affected(p)
+	})
+}
+
+func readsFiles(p store.Pull) bool { return len(p.Paths) > 0 }
+
+// importAt records the contracts that are there already, and tells nobody.
+func (b *branchRun) importAt(ctx context.Context, commit string) error {
+	rules, err := b.rulesAt(ctx, b.files)
+	if err != nil {
+		return err
+	}
+	loaded, err := rules.Contracts(b.files, &b.index)
+	if err != nil {
+		return err
+	}
+	type place struct{ path, name string }
+	present := map[place]bool{}
+	for _, failure := range loaded.Failures {
+		present[place{path: failure.Path}] = true
+	}
+	var versions []store.Version
+	for _, c := range loaded.Contracts {
+		if !rules.Settings().For(c).Copy.Value {
+			present[place{c.Pos.File, c.Name}] = true
+			log := report.LogEntry{Date: b.Now(), Commit: commit, Title: "First seen by contractbot"}.With(&compat.Verdict{After: c})
+			versions = append(versions, store.Version{After: c, Found: true, Log: log})
+		}
+	}
+	if err := fillFiles(versions, b.files); err != nil {
+		return err
+	}
+	stock, err := b.takeStock(ctx, commit, nil, b.files)
+	if err != nil {
+		return err
+	}
+	b.branch.Head, b.branch.Imported = commit, true
+	return b.Store.Write(ctx, func(tx *store.Tx) {
+		tx.Register(b.branch, versions)
+		tx.RetireAllBut(b.branch, func(path, name string) bool { return present[place{path, name}] || present[place{path: path}] })
+		tx.Advance(b.branch, commit)
+		stock.save(tx)
+		b.reviewAgain(tx, readsFiles)
+	})
+}
+
+// fillFiles gives versions the content of their sources, read in one batch.
+func fillFiles(versions []store.Version, from *tree.Tree) error {
+	files := map[string][]byte{}
+	var paths []string
+	for i, v := range versions {
+		if versions[i].Files = files; v.After != nil {
+			paths = append(paths, v.After.Sources...)
+		}
+	}
+	slices.Sort(paths)
+	return from.ReadEach(slices.Compact(paths), func(path string, blob tree.Blob) { files[path] = blob.Data })
+}
+
+// merge is one arrival on the branch: a pull request, or commits pushed without one.
+type merge struct {
+	// Commit is its last.
+	githubapp.Commit
+	pull githubapp.Pull
+}
+
+// merges lists those up to the tip, oldest first. One push can hold several, as
+// a merge queue's does, and one can be several commits, as a rebased one is.
+func (b *branchRun) merges(ctx context.Context, tip string) ([]merge, error) {
+	line, err := b.github.Line(ctx, b.branch.Head, tip)
+	if err != nil {
+		return nil, fmt.Errorf("listing the new commits: %w", err)
+	}
+	if line == nil {
+		return []merge{{Commit: githubapp.Commit{SHA: tip}}}, nil
+	}
+	var merges []merge
+	for _, commit := range line {
+		pulls, err := b.github.PullsWith(ctx, commit.SHA)
+		if err != nil {
+			return nil, fmt.Errorf("finding a commit's pull request: %w", err)
+		}
+		pulls = slices.DeleteFunc(pulls, func(p githubapp.Pull) bool { return p.Base != b.branch.Name || !p.Merged && !p.Open })
+		m := merge{Commit: commit}
+		if i := slices.IndexFunc(pulls, func(p githubapp.Pull) bool { return p.Merged }); i >= 0 {
+			m.pull = pulls[i]
+		} else if len(pulls) > 0 && b.failures < patience {
+			return nil, fmt.Errorf("GitHub doesn't yet show pull request %d as merged", pulls[0].Number)
+		}
+		if n := len(merges); n > 0 && merges[n-1].pull.Number == m.pull.Number {
+			merges = merges[:n-1]
+		}
+		merges = append(merges, m)
+	}
+	return merges, nil
+}
+
+func touches(changed, paths []string) bool {
+	return slices.ContainsFunc(paths, func(path string) bool { return slices.Contains(changed, path) })
+}
+
+// reviewAllAgain has every pull request reviewed again that an edit to the
+// default branch's settings bears on: this repository's or, from the
+// organisation's repository, those of all.
+func (b *branchRun) reviewAllAgain(tx *store.Tx, changed []string) {
+	if b.isDefault() && touches(changed, policy.Paths) {
+		tx.ReviewAgain(b.repo.Installation, func(p store.Pull) bool {
+			return readsFiles(p) && (p.Repository == b.repo.ID || b.repo.Name == organizationRepository)
+		})
+	}
+}

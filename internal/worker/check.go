@@ -1,0 +1,29 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/contractbot/contractbot/internal/checks"
+	"github.com/contractbot/contractbot/internal/store"
+	"github.com/contractbot/contractbot/internal/task"
+)
+
+// publishCheck shows the worst of what is said about a commit. A check belongs
+// to the commit, so two pull requests with one head share it.
+func (r *run) publishCheck(ctx context.Context) error {
+	results, err := r.Store.Results(ctx, r.repo.ID, r.task.Commit)
+	if err != nil || len(results) == 0 {
+		return err
+	}
+	worst := slices.MaxFunc(results, func(a, b store.Result) int { return int(a.Outcome) - int(b.Outcome) })
+	edition := 0
+	for _, result := range results {
+		edition += result.Reruns
+	}
+	if len(results) > 1 && worst.Subject.Kind == task.Pull {
+		worst.Summary = fmt.Sprintf("Several pull requests share this commit, and so this check. This is the result of #%d.\n\n%s", worst.Subject.Number, worst.Summary)
+	}
+	return checks.Publish(ctx, r.github, r.task.Commit, worst.Run, worst.Subject.Number, edition)
+}

@@ -1,0 +1,158 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/checks"
+	"github.com/contractbot/contractbot/internal/command"
+	"github.com/contractbot/contractbot/internal/githubapp"
+	"github.com/contractbot/contractbot/internal/markup"
+	"github.com/contractbot/contractbot/internal/nearest"
+	"github.com/contractbot/contractbot/internal/report"
+	"github.com/contractbot/contractbot/internal/store"
+)
+
+// request is a command, and who gave it.
+type request struct {
+	store.Command
+	words    command.Command
+	standing githubapp.Standing
+}
+
+// audience is who may use a verb.
+type audience uint8
+
+const (
+	collaborators audience = iota
+	collaboratorsAndAuthor
+	// itsOwn is for a verb that decides for itself.
+	itsOwn
+)
+
+// verb is a command. Its do returns the reply in Markdown, which may be nothing.
+type verb struct {
+	audience audience
+	// acts says that it is about the pull request's changes, and so needs it open.
+	acts bool
+	do   func(p *pullRun, ctx context.Context, req request) (string, error)
+}
+
+var verbs = map[string]verb{
+	"consumers": {collaborators, false, (*pullRun).consumers},
+	"history":   {collaborators, false, (*pullRun).history},
+	"plan":      {collaborators, true, (*pullRun).plan},
+	"ack":       {itsOwn, true, (*pullRun).acknowledge},
+	"hold":      {itsOwn, true, (*pullRun).hold},
+	"override":  {itsOwn, true, (*pullRun).override},
+	"recheck":   {collaboratorsAndAuthor, true, (*pullRun).recheck},
+	"help":      {collaboratorsAndAuthor, false, func(*pullRun, context.Context, request) (string, error) { return help, nil }},
+}
+
+const help = "| Command | Who | What it does |\n| --- | --- | --- |\n" +
+	"| `/contract consumers [CONTRACT[.FIELD]]` | collaborators | says who reads it; bare, whom this pull request hits |\n" +
+	"| `/contract history CONTRACT` | collaborators | lists its versions and their changes |\n" +
+	"| `/contract plan` | collaborators | drafts a dated migration plan |\n" +
+	"| `/contract ack CONSUMER` | that consumer's owners | records that it is ready for the breaking changes |\n" +
+	"| `/contract hold CONSUMER REASON` | that consumer's owners | asks for one more notice period |\n" +
+	"| `/contract override REASON` | admins, `override_teams` | lets the pull request through as it stands, on the record |\n" +
+	"| `/contract recheck` | collaborators, the author | reviews it again, and retries any announcement |\n"
+
+// receiveCommands returns those that wait for an answer, having shown that they were seen.
+func (p *pullRun) receiveCommands(ctx context.Context) ([]store.Command, error) {
+	commands, err := p.Store.Commands(ctx, p.repo.ID, p.task.Number)
+	for _, c := range commands {
+		if err := checks.React(ctx, p.github, c.Comment); err != nil { // it may need a permission that we don't ask for
+			p.log.InfoContext(ctx, "no reaction", "error", err)
+		}
+	}
+	return commands, err
+}
+
+func (p *pullRun) answer(ctx context.Context, c store.Command) error {
+	reply, err := p.obey(ctx, c)
+	if p.worthRetrying(err) {
+		return fmt.Errorf("answering a command: %w", err)
+	}
+	if err != nil {
+		p.log.ErrorContext(ctx, "command failed", "comment", c.Comment, "error", err)
+		reply = "That was not done: GitHub didn't say what access you have, or the look-up failed. Please comment again. " +
+			"Team membership needs the App's `members: read` permission."
+	}
+	if reply != "" {
+		p.messages = append(p.messages, p.reply(topicOf(c), p.pull.Number, "@"+c.Author+" "+reply))
+	}
+	p.answered = append(p.answered, c.Comment)
+	p.judge()
+	return nil
+}
+
+func topicOf(c store.Command) string { return fmt.Sprintf("command/%d", c.Comment) }
+
+func (p *pullRun) obey(ctx context.Context, c store.Command) (_ string, err error) {
+	req := request{Command: c}
+	req.words, _ = command.Find(c.Body)
+	if req.standing, err = p.github.Standing(ctx, c.Author, p.repo.Private); err != nil {
+		return "", err
+	}
+	v, known := verbs[req.words.Verb]
+	stranger := req.standing == githubapp.Stranger
+	switch author := strings.EqualFold(c.Author, p.pull.Author); {
+	case !known && stranger && !author:
+		return "", nil
+	case !known:
+		hint := nearest.Hint(req.words.Verb, slices.Sorted(maps.Keys(verbs)))
+		return report.Text(fmt.Sprintf("There is no command %q%s", req.words.Verb, cmp.Or(hint, "."))) + "\n\n" + help, nil
+	case stranger && (v.audience == collaborators || v.audience == collaboratorsAndAuthor && !author):
+		return "Only this repository's collaborators can use that command.", nil
+	case v.acts && !p.pull.Open:
+		return "This pull request is closed, so that has no effect.", nil
+	}
+	reply, err := v.do(p, ctx, req)
+	if strings.HasPrefix(reply, "|") || strings.HasPrefix(reply, "#") {
+		reply = "\n\n" + reply // a table or a heading needs a line of its own
+	}
+	return reply, err
+}
+
+// recheck has nothing to add to the review that is under way, but to hurry what is stuck.
+func (p *pullRun) recheck(context.Context, request) (string, error) {
+	for _, deliveries := range p.deliveries {
+		for _, d := range deliveries {
+			if d.State == store.Pending {
+				p.tasks = append(p.tasks, d.To)
+			}
+		}
+	}
+	return "", nil
+}
+
+func (p *pullRun) plan(context.Context, request) (string, error) {
+	const room = 50_000
+	plans := report.Plans(p.review, p.Now())
+	if len(plans) == 0 {
+		return p.unlessBlind("No change here is breaking, so there is nothing to plan."), nil
+	}
+	var out strings.Builder
+	for i, plan := range plans {
+		text := fmt.Sprintf("Commit this as %s, and edit it as you see fit:\n\n%s\n", report.Code(plan.File), markup.Fence("markdown", plan.Markdown()))
+		if out.Len()+len(text) > room {
+			fmt.Fprintf(&out, "`contractbot plan` has the %s that didn't fit here.", report.Count(len(plans)-i, "plan"))
+			break
+		}
+		out.WriteString(text)
+	}
+	return out.String(), nil
+}
+
+// unlessBlind returns a reply that says there is nothing, if the review is in a position to know.
+func (p *pullRun) unlessBlind(nothing string) string {
+	if p.blind() {
+		return "The changes can't be read at the moment; the check says why."
+	}
+	return nothing
+}

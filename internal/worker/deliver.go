@@ -1,0 +1,117 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/contractbot/contractbot/internal/checks"
+	"github.com/contractbot/contractbot/internal/notify"
+	"github.com/contractbot/contractbot/internal/store"
+)
+
+// slackPace is how often Slack lets a channel be posted to.
+const slackPace = time.Second
+
+// deliver sends, in order, what waits for the task's destination. Send gets each
+// message with the one that it follows up, and reports whether to go on at once.
+func (r *run) deliver(ctx context.Context, send func(d *store.Delivery, parent store.Delivery) (bool, error)) error {
+	for {
+		d, err := r.Store.NextDelivery(ctx, r.task)
+		if errors.Is(err, store.ErrNotFound) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		thread, err := r.Store.Deliveries(ctx, d.Thread)
+		if err != nil {
+			return err
+		}
+		var parent store.Delivery
+		if i := slices.IndexFunc(thread, func(p store.Delivery) bool { return p.To == r.task && p.State == store.Sent }); i >= 0 {
+			parent = thread[i]
+		}
+
+		if d.Thread != "" && parent.ID == 0 {
+			d.State = store.Dropped
+		} else if done, err := send(&d, parent); !done {
+			return err
+		}
+		if d.State == store.Sent {
+			d.Sent, d.Trouble = r.Now(), ""
+		}
+		// What has been said must be noted, even during a shutdown.
+		if err := r.Store.Write(context.WithoutCancel(ctx), func(tx *store.Tx) { tx.Settle(d) }); err != nil {
+			return err
+		}
+	}
+}
+
+// try notes a first attempt before it is made, since it may work and not say so.
+func (r *run) try(ctx context.Context, d *store.Delivery) error {
+	return r.Store.Write(ctx, func(tx *store.Tx) { tx.Try(*d) })
+}
+
+// stall tells those who wait for a destination why nothing reaches it.
+func (r *run) stall(ctx context.Context, trouble string, cause error) error {
+	return errors.Join(cause, r.Store.Write(ctx, func(tx *store.Tx) { tx.Stall(r.task, trouble) }))
+}
+
+func (r *run) post(ctx context.Context) error {
+	return r.deliver(ctx, func(d *store.Delivery, parent store.Delivery) (bool, error) {
+		if r.Slack == nil {
+			d.State, d.Trouble = store.Refused, "Slack is no longer set up"
+			return true, nil
+		}
+		last, err := r.Store.LastDelivery(ctx, r.task)
+		if err != nil {
+			return false, err
+		}
+		if turn := last.Sent.Add(slackPace); turn.After(r.Now()) {
+			r.runAgainBy(turn)
+			return false, nil
+		}
+
+		post := notify.Post{Message: d.Slack, Channel: r.task.Ref, Thread: parent.TS, Key: d.Key()}
+		if channel := cmp.Or(parent.Channel, last.Channel); !d.Tried.IsZero() && channel != "" {
+			if receipt, found := r.Slack.Find(ctx, post, channel, d.Tried); found {
+				d.State, d.Receipt = store.Sent, receipt
+				return true, nil
+			}
+		}
+		if err := r.try(ctx, d); err != nil {
+			return false, err
+		}
+		if d.Receipt, err = r.Slack.Send(ctx, post); err == nil {
+			d.State = store.Sent
+			return true, nil
+		}
+		switch failure := notify.FailureOf(err); {
+		case failure.Wait > 0:
+			r.runAgainBy(r.holdBack(r.service(), r.Now().Add(failure.Wait)))
+			return false, nil
+		case failure.Final:
+			r.log.WarnContext(ctx, "Slack refused a message", "cause", failure.Cause)
+			d.State, d.Trouble = store.Refused, failure.Cause
+			return true, nil
+		default:
+			return false, r.stall(ctx, "Slack is not taking messages ("+failure.Cause+")", fmt.Errorf("posting to Slack: %w", err))
+		}
+	})
+}
+
+func (r *run) comment(ctx context.Context) error {
+	return r.deliver(ctx, func(d *store.Delivery, _ store.Delivery) (bool, error) {
+		if err := r.try(ctx, d); err != nil {
+			return false, err
+		}
+		if err := checks.Say(ctx, r.github, r.task.Number, d.Key(), d.Comment, !d.Tried.IsZero()); err != nil {
+			return false, r.stall(ctx, "GitHub is not taking comments", fmt.Errorf("posting a comment: %w", err))
+		}
+		d.State = store.Sent
+		return true, nil
+	})
+}

@@ -1,0 +1,143 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/notify"
+	"github.com/contractbot/contractbot/internal/policy"
+	"github.com/contractbot/contractbot/internal/report"
+	"github.com/contractbot/contractbot/internal/review"
+	"github.com/contractbot/contractbot/internal/store"
+	"github.com/contractbot/contractbot/internal/task"
+	"github.com/contractbot/contractbot/internal/tree"
+)
+
+// record enters one merge in the registry and queues its announcement, in one
+// transaction with the step past it, so that it is told exactly once.
+func (b *branchRun) record(ctx context.Context, m merge, after *tree.Tree) error {
+	before, changed := b.files, tree.Changed(b.files, after)
+	rules, err := b.rulesAt(ctx, before)
+	if err != nil {
+		return err
+	}
+	in := b.input(ctx, rules, b.branch.Name)
+	in.Before, in.After, b.files = before, after, after
+	var comparison *review.Comparison
+	err = guarded(b.log, func() (err error) {
+		comparison, err = review.Compare(in)
+		return err
+	})
+	if permanent(err) { // no later merge should be held up by this one
+		b.log.ErrorContext(ctx, "merge not announced", "commit", m.SHA, "error", err)
+		return b.importAt(ctx, m.SHA)
+	} else if err != nil {
+		return err
+	}
+
+	news := &news{merge: m, topic: fmt.Sprintf("merge/%d/%s/%s/%d", b.repo.ID, b.branch.Name, m.SHA, b.Now().UnixMilli())}
+	if news.cleared, err = b.cleared(ctx, m); err != nil {
+		return err
+	}
+	news.gated = rules.Settings().Top().Gates(b.branch.Name, b.repo.DefaultBranch)
+	judged := comparison.Judge(policy.Facts{Now: b.Now()})
+	versions := b.versions(judged, news, changed)
+	stock, errStock := b.takeStock(ctx, m.SHA, before, after)
+	if err := errors.Join(errStock, fillFiles(versions, after)); err != nil {
+		return err
+	}
+
+	b.branch.Head = m.SHA
+	return b.Store.Write(ctx, func(tx *store.Tx) {
+		tx.Register(b.branch, versions)
+		tx.Advance(b.branch, m.SHA)
+		tx.Send(b.changelog(judged, news)...)
+		stock.save(tx)
+		touched := slices.Sorted(slices.Values(slices.Concat(changed, comparison.Read)))
+		b.reviewAgain(tx, func(p store.Pull) bool { return p.RestsOn(touched) })
+		b.reviewAllAgain(tx, changed)
+	})
+}
+
+// news is how a merge came about.
+type news struct {
+	merge
+	topic string
+	// gated says that the gates apply to the branch, and cleared that the merge passed them.
+	gated, cleared bool
+}
+
+func (n *news) bypassed(ruling *policy.Ruling) bool {
+	return n.gated && !n.cleared && !ruling.Settings.WarnOnly.Value && len(ruling.Gated()) > 0
+}
+
+// cleared reports whether a merge's pull request had a passing check that had seen something to clear.
+func (b *branchRun) cleared(ctx context.Context, m merge) (bool, error) {
+	result, errResult := b.Store.Result(ctx, task.ForPull(b.repo.ID, m.pull.Number))
+	known, errPull := b.Store.Pull(ctx, b.repo.ID, m.pull.Number)
+	return m.pull.Number != 0 && result.Commit == m.pull.Head && result.Outcome == policy.Pass && known.Sensitive, errors.Join(errResult, errPull)
+}
+
+func (b *branchRun) versions(judged *review.Review, n *news, changed []string) []store.Version {
+	log := report.LogEntry{Date: b.Now(), Commit: n.SHA, Pull: n.pull.Number, Author: cmp.Or(n.pull.Author, n.Author), Title: cmp.Or(n.pull.Title, n.Subject)}
+	isChanged := func(path string) bool { _, found := slices.BinarySearch(changed, path); return found }
+	var versions []store.Version
+	for i := range judged.Rulings {
+		ruling := &judged.Rulings[i]
+		// An edit to the settings alone makes no new version.
+		edited := ruling.Before == nil || ruling.After == nil || slices.ContainsFunc(slices.Concat(ruling.Before.Sources, ruling.After.Sources), isChanged)
+		if !edited || ruling.Settings.Copy.Value {
+			continue
+		}
+		version := store.Version{Before: ruling.Before, After: ruling.After, Topic: n.topic, Log: log.With(&ruling.Verdict)}
+		version.Log.Bypassed = n.bypassed(ruling)
+		// One that the settings have only now let into view is not new.
+		version.Found = ruling.Before == nil && !slices.ContainsFunc(ruling.After.Sources, isChanged)
+		versions = append(versions, version)
+	}
+	return versions
+}
+
+// changelog returns the messages that announce a merge into the default branch.
+func (b *branchRun) changelog(judged *review.Review, n *news) []store.Message {
+	bulletin := notify.Bulletin{
+		Repository: b.repo.FullName(), Link: b.github.URL() + "/commit/" + n.SHA,
+		Reference: report.Sentences(n.Subject, "(commit "+n.SHA[:7]+", with no pull request)"),
+	}
+	if n.pull.Number != 0 {
+		bulletin.Link, bulletin.Reference = n.pull.URL, reference(n.pull)
+	}
+	deprecates := false
+	for i := range judged.Rulings {
+		ruling := &judged.Rulings[i]
+		if ruling.Settings.Copy.Value {
+			continue
+		}
+		if n.bypassed(ruling) {
+			bulletin.Occasion = notify.Bypassed
+		}
+		for j := range ruling.Findings {
+			f := &ruling.Findings[j]
+			if f.Rule.Wording && f.Class == compat.Compatible {
+				continue
+			}
+			entry := notify.EntryOf(ruling, f)
+			if entry.Deprecation {
+				deprecates, entry.Earliest = true, b.Now().Add(max(ruling.Settings.Notice.Value, ruling.Settings.Deprecation.Value))
+			}
+			bulletin.Entries = append(bulletin.Entries, entry)
+		}
+	}
+	if bulletin.Entries == nil || !b.isDefault() {
+		return nil
+	}
+	if !deprecates {
+		return b.address(bulletin, n.topic, 0, false)
+	}
+	// A deprecation is a notice: it must reach everyone, and starts clocks when it has.
+	return waking(task.Task{Kind: task.Waiting, Repository: b.repo.ID}, b.address(bulletin, n.topic, n.pull.Number, true))
+}

@@ -1,0 +1,198 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/consumers"
+	"github.com/contractbot/contractbot/internal/githubapp"
+	"github.com/contractbot/contractbot/internal/nearest"
+	"github.com/contractbot/contractbot/internal/notify"
+	"github.com/contractbot/contractbot/internal/policy"
+	"github.com/contractbot/contractbot/internal/report"
+	"github.com/contractbot/contractbot/internal/review"
+	"github.com/contractbot/contractbot/internal/store"
+)
+
+// blocker is something that keeps a pull request from merging.
+type blocker struct {
+	id, summary string
+	// It has a finding unless it is an obstacle.
+	breaking
+}
+
+func blockers(r *review.Review) []blocker {
+	var all []blocker
+	for _, obstacle := range r.Obstacles {
+		if obstacle.Override == nil {
+			all = append(all, blocker{id: obstacle.ID, summary: obstacle.Title})
+		}
+	}
+	for i := range r.Rulings {
+		if ruling := &r.Rulings[i]; ruling.Outcome != policy.Pass {
+			for _, f := range ruling.Gated() {
+				all = append(all, blocker{f.ID, ruling.Contract().Name + ": " + f.Summary, breaking{f, ruling}})
+			}
+		}
+	}
+	return all
+}
+
+// stale reports whether commits came after a command, which its author can't have seen.
+func (p *pullRun) stale(req request) bool { return req.Head != "" && req.Head != p.pull.Head }
+
+const staleReply = "The pull request has had new commits since that comment, so it was not recorded. Look them over, and comment again."
+
+func (p *pullRun) override(ctx context.Context, req request) (_ string, err error) {
+	allowed, teams := req.standing == githubapp.Admin, p.top.OverrideTeams.Value
+	if !allowed {
+		if allowed, err = p.github.IsAmong(ctx, req.Author, teams); err != nil {
+			return "", err
+		}
+	}
+	blocking, reason := blockers(p.review), req.words.Rest
+	switch {
+	case !allowed && teams == nil:
+		return "Only this repository's admins can override.", nil
+	case !allowed:
+		return "Only this repository's admins and " + report.Owners(consumers.Reader{Owners: teams}) + " can override.", nil
+	case reason == "":
+		return "An override needs its reason, which consumers are told: `/contract override REASON`.", nil
+	case p.review.Outcome != policy.Blocked:
+		return "Nothing blocks this pull request, so there is nothing to override.", nil
+	case p.stale(req):
+		return staleReply, nil
+	}
+
+	bulletin := p.bulletin(notify.Overridden, reason)
+	bulletin.By = req.Author
+	for _, b := range blocking {
+		p.journal = append(p.journal, store.Deed{Act: store.Overrode, Finding: b.id, Summary: b.summary, Who: req.Author, Why: reason, At: p.Now()})
+		if b.Finding == nil {
+			bulletin.Entries = append(bulletin.Entries, notify.EntryOfObstacle(p.repo.Name, b.summary, p.top.Slack.Value))
+			continue
+		}
+		entry := p.entry(b.breaking)
+		if told := p.notice(b.id); told != nil {
+			for _, hearer := range told.Entry.Hearers {
+				entry.Hear(hearer)
+			}
+		}
+		bulletin.Entries = append(bulletin.Entries, entry)
+	}
+	p.messages = append(p.messages, p.address(bulletin, topicOf(req.Command)+"/override", p.pull.Number, false)...)
+	return fmt.Sprintf("Overridden, on the record: %s. Anything new that breaks will block again.", report.Count(len(blocking), "finding")), nil
+}
+
+func (p *pullRun) acknowledge(ctx context.Context, req request) (string, error) {
+	return p.signOff(ctx, req, store.Acknowledged)
+}
+
+func (p *pullRun) hold(ctx context.Context, req request) (string, error) {
+	return p.signOff(ctx, req, store.Held)
+}
+
+// affected returns, for each breaking change, every declaration of the consumers that it affects.
+func (p *pullRun) affected() map[string][]consumers.Reader {
+	affected := map[string][]consumers.Reader{}
+	for _, ruling := range p.review.Rulings {
+		for _, f := range ruling.Gated() {
+			for _, reader := range slices.Concat(f.Wait.Ready, f.Wait.Pending) {
+				// A consumer may be declared twice, with its owners in only one place.
+				for _, declared := range ruling.Readers {
+					if declared.ID() == reader.ID() {
+						reader.Owners = slices.Concat(reader.Owners, declared.Owners)
+					}
+				}
+				reader.Owners = slices.Compact(slices.Sorted(slices.Values(reader.Owners)))
+				affected[f.ID] = append(affected[f.ID], reader)
+			}
+		}
+	}
+	return affected
+}
+
+func (p *pullRun) signOff(ctx context.Context, req request, act store.Act) (string, error) {
+	affected := p.affected()
+	all := slices.Concat(slices.Collect(maps.Values(affected))...)
+	slices.SortStableFunc(all, func(a, b consumers.Reader) int { return cmp.Compare(a.ID(), b.ID()) })
+	all = consumers.Distinct(all)
+	name, reason := consumerNamed(req, all)
+
+	var named, owned []consumers.Reader
+	for _, reader := range all {
+		if !strings.EqualFold(reader.Name, name) {
+			continue
+		}
+		owner, err := p.github.IsAmong(ctx, req.Author, reader.Owners)
+		if err != nil {
+			return "", err
+		}
+		if owner {
+			owned = append(owned, reader)
+		} else if !reader.Hidden { // to anybody else a private consumer is one that doesn't exist
+			named = append(named, reader)
+		}
+	}
+	switch {
+	case name == "":
+		return fmt.Sprintf("Say which consumer: `/contract %s CONSUMER`.", req.words.Verb), nil
+	case owned == nil && named == nil:
+		return p.unlessBlind(unknownConsumer(name, all)), nil
+	case owned == nil && named[0].Owners == nil:
+		return report.Code(name) + " has no owners, so nobody can answer for it. Give it some in `" + consumers.Paths[0] + "`.", nil
+	case owned == nil:
+		return "Only the owners of " + report.Code(name) + " can answer for it: " + report.Owners(named[0]) + ".", nil
+	case act == store.Held && reason == "":
+		return "A hold needs its reason: `/contract hold CONSUMER REASON`.", nil
+	case act == store.Acknowledged && strings.EqualFold(req.Author, p.pull.Author):
+		return "An author's own acknowledgement doesn't count. Ask another of the consumer's owners.", nil
+	case p.stale(req):
+		return staleReply, nil
+	}
+
+	findings := 0
+	for _, finding := range slices.Sorted(maps.Keys(affected)) {
+		for _, reader := range owned {
+			if slices.ContainsFunc(affected[finding], func(r consumers.Reader) bool { return r.ID() == reader.ID() }) {
+				p.journal = append(p.journal, store.Deed{Act: act, Finding: finding, Consumer: reader.ID(), Who: req.Author, Why: reason, At: p.Now()})
+				findings++
+			}
+		}
+	}
+	who := consumers.Names(owned, func(r consumers.Reader) string { return report.Code(r.Name) })
+	if act == store.Held {
+		return "Recorded: " + who + " asks for more time. That adds one notice period, once, until it acknowledges.", nil
+	}
+	return fmt.Sprintf("Recorded: %s is ready for %s.", who, report.Count(findings, "breaking change")), nil
+}
+
+// consumerNamed splits a command's words into a name, which may have spaces, and the rest.
+func consumerNamed(req request, candidates []consumers.Reader) (name, rest string) {
+	name, rest = req.words.Argument()
+	for _, reader := range candidates {
+		words := req.words.Rest + " "
+		if n := len(reader.Name); n > len(name) && n < len(words) && strings.EqualFold(words[:n+1], reader.Name+" ") && !reader.Hidden {
+			name, rest = reader.Name, strings.TrimSpace(words[n:])
+		}
+	}
+	return name, rest
+}
+
+func unknownConsumer(name string, affected []consumers.Reader) string {
+	var names []string
+	for _, reader := range affected {
+		if !reader.Hidden {
+			names = append(names, reader.Name)
+		}
+	}
+	hint := nearest.Hint(name, names)
+	if hint == "" && names != nil {
+		hint = "; those affected are " + report.And(names[:min(len(names), 10)]) + "."
+	}
+	return report.Text(fmt.Sprintf("No consumer of yours called %q is affected by a breaking change here%s", name, cmp.Or(hint, ".")))
+}

@@ -1,0 +1,51 @@
+package worker
+
+import (
+	"context"
+
+	"github.com/contractbot/contractbot/internal/checks"
+	"github.com/contractbot/contractbot/internal/policy"
+	"github.com/contractbot/contractbot/internal/review"
+	"github.com/contractbot/contractbot/internal/store"
+	"github.com/contractbot/contractbot/internal/task"
+	"github.com/contractbot/contractbot/internal/tree"
+)
+
+// stock is what a default branch adds to the inventory.
+type stock struct {
+	repo   store.Repository
+	commit string
+	review.Declared
+}
+
+// takeStock reads again the kinds of consumer that can differ between two
+// trees. With no tree before, that is all of them.
+func (b *branchRun) takeStock(ctx context.Context, commit string, before, after *tree.Tree) (stock, error) {
+	s := stock{repo: b.repo, commit: commit}
+	if !b.isDefault() {
+		return s, nil
+	}
+	rules, err := b.rulesAt(ctx, after)
+	if err == nil {
+		s.Declared, err = rules.Declared(b.repo.Name, before, after, &b.index)
+	}
+	return s, err
+}
+
+func (s stock) save(tx *store.Tx) {
+	changed := false
+	for kind, nodes := range s.Nodes {
+		changed = tx.ReplaceNodes(s.repo, kind, nodes) || changed
+	}
+	if changed {
+		tx.ReviewAgain(s.repo.Installation, sensitive)
+	}
+	if s.Problem == nil {
+		return
+	}
+	// The last good entries stay. The commit's own check is the one place to say so.
+	problem := *s.Problem
+	problem.Message += " (until this is mended, the consumers that it listed before are the ones that count)"
+	broken := review.Comparison{Obstacles: []policy.Obstacle{policy.Unreadable(problem, policy.Effective{})}}
+	tx.SaveResult(task.ForBranch(s.repo.ID, s.repo.DefaultBranch), s.commit, checks.RunOf(broken.Judge(policy.Facts{})))
+}
