@@ -1,0 +1,26 @@
+package compat
+
+// The rules for what only SQL can do.
+var (
+	DDLNotFollowed = define(Rule{
+		ID: "ddl-not-followed", Class: Risky, Effect: Error,
+		Meaning: "A statement may reshape a table or a view, and what it leaves can't be worked out from its text.",
+		Example: "a DO block runs ALTER TABLE",
+		Harm:    "it may take away something that readers use",
+		Fix:     "Write it as plain statements, or check its effect with the consumers.",
+	})
+	QueryChanged = define(Rule{
+		ID: "query-changed", Class: Risky, Effect: Silent,
+		Meaning: "A view selects other rows, or a column of a view or a generated column is computed in another way.",
+		Example: "active_users gains WHERE NOT is_test",
+		Harm:    "readers can get other rows or values under the same names, with no error",
+		Fix:     "If the meaning changes, publish it under a new name.",
+	})
+	ValuesRewritten = define(Rule{
+		ID: "values-rewritten", Class: Risky, Effect: Silent, Misleads: true,
+		Meaning: "A change of type computes new values for a column, with more than a cast.",
+		Example: "ALTER COLUMN total TYPE bigint USING total * 100",
+		Harm:    "readers can take the new values for the old ones, with no error",
+		Fix:     "Add a column for the new values beside it.",
+	})
+)

@@ -1,0 +1,195 @@
+package sqlddl
+
+import (
+	"slices"
+
+	"github.com/contractbot/contractbot/internal/format/tabular"
+)
+
+var (
+	verbs = words("add drop alter modify change rename")
+	// housekeeping starts the actions that leave columns and constraints as they are.
+	housekeeping = words(`owner enable disable force no cluster replica validate reset set unset options detach refresh depends
+		algorithm lock engine auto_increment default character charset collate convert row_format key_block_size order with without
+		analyze check optimize rebuild repair reorganize coalesce truncate exchange remove partition discard import tablespace
+		stats_persistent stats_auto_recalc stats_sample_pages compression encryption suspend resume recluster`)
+	// accessories are what can be added, altered or dropped with no effect on the columns.
+	accessories = [][]string{
+		{"search", "optimization"}, {"row", "access"}, {"all", "row"}, {"clustering", "key"}, {"aggregation", "policy"}, {"data", "metric"},
+		{"diststyle"}, {"distkey"}, {"sortkey"}, {"compound", "sortkey"}, {"encode", "auto"},
+	}
+)
+
+// alter replays the ALTER of a table, a view or a type, from its name on.
+func (r *replay) alter(c *cursor, kind token) {
+	if c.accept("all", "in") {
+		return
+	}
+	ifExists, only := c.accept("if", "exists"), c.accept("only")
+	parts := c.path("the " + kind.text + "'s name")
+	c.accept("*")
+	if c.done() {
+		c.expected("what to change")
+	}
+	o := r.edit(parts)
+	if o != nil && o.kind == view && c.peek().isAny("as", "(") {
+		redefined := &object{name: o.name, pos: c.pos}
+		r.createView(c, redefined)
+		o.redefine(redefined)
+		return
+	}
+	if o != nil {
+		r.actions(c, o, only)
+	} else if kind.is("table") {
+		r.alterUnknown(c, parts, ifExists)
+	}
+}
+
+// alterUnknown replays the ALTER TABLE of something that is not known as a table.
+func (r *replay) alterUnknown(c *cursor, parts []string, ifExists bool) {
+	n := r.nameOf(parts)
+	if owner, index := r.findIndex(c.over(tokens{{kind: quotedToken, text: n.local}})); index != nil && c.accept("rename", "to") {
+		index.name = c.identifier("the index's new name")
+		owner.touch(r.pos.File)
+		return
+	}
+	if !ifExists && takesAway(c.rest) {
+		r.unfollowed(r.published(), r.statement, r.pos, "%s is altered, but no statement before creates it", n)
+	}
+	// The actions are read all the same, for their slips.
+	r.actions(c, &object{name: n, hidden: true}, true)
+}
+
+// takesAway reports whether the actions of an ALTER TABLE could harm a reader.
+func takesAway(actions tokens) bool {
+	return slices.ContainsFunc(actions.split(), func(action tokens) bool {
+		return action.at(0).in(verbs) && !action.at(0).is("add") && !action.startsWith("rename", "to")
+	})
+}
+
+func (r *replay) actions(c *cursor, o *object, only bool) {
+	verb := ""
+	for more := true; more; more = c.accept(",") {
+		start := c.rest
+		switch first := c.peek(); {
+		case c.atItemEnd():
+			c.expected("what to change")
+		case r.alterEnum(c, o), r.alterDomain(c, o), r.alterWhole(c, o):
+			verb = ""
+		case first.in(verbs), verb != "" && r.dialect != tabular.MySQL && !first.in(housekeeping):
+			// Snowflake lets one verb serve a list: DROP COLUMN a, b.
+			if first.in(verbs) {
+				verb = c.next().text
+			}
+			r.bequeath(c, o, verb, only)
+		case first.in(housekeeping):
+			skipToNextVerb(c)
+		default:
+			c.item()
+			r.unfamiliar(o, c.since(start))
+		}
+		if len(c.item()) > 0 {
+			r.unfamiliar(o, c.since(start))
+		}
+	}
+}
+
+// skipToNextVerb passes over an action that may have a list of its own.
+func skipToNextVerb(c *cursor) {
+	rest := c.rest
+	c.until(func(i int, t token) bool { return t.is(",") && (rest.at(i+1).in(verbs) || rest.at(i+1).is("comment")) })
+}
+
+// bequeath runs an action on a table, and on those that inherit from it.
+func (r *replay) bequeath(c *cursor, o *object, verb string, only bool) {
+	action, tentative := c.rest, r.tentative
+	r.action(c, o, verb)
+	// Of the constraints, only checks are inherited.
+	if only || r.startsConstraint(action) && c.since(action).find("check") < 0 {
+		return
+	}
+	r.tentative = true
+	heirs := slices.Clone(o.heirs)
+	for i := 0; i < len(heirs); i++ {
+		heirs[i].touch(r.pos.File)
+		r.action(c.over(action), heirs[i], verb)
+		for _, heir := range heirs[i].heirs {
+			if heir != o && !slices.Contains(heirs, heir) {
+				heirs = append(heirs, heir)
+			}
+		}
+	}
+	r.tentative = tentative
+}
+
+func (r *replay) action(c *cursor, o *object, verb string) {
+	isPartition := c.peek().is("partition") && len(c.rest) > 1 && (r.dialect != tabular.PostgreSQL || c.rest.at(1).is("("))
+	if isPartition || slices.ContainsFunc(accessories, func(words []string) bool { return c.rest.startsWith(words...) }) {
+		skipToNextVerb(c)
+		return
+	}
+	switch verb {
+	case "add":
+		r.addPart(c, o)
+	case "drop":
+		r.dropPart(c, o)
+	case "rename":
+		r.renamePart(c, o)
+	default:
+		r.alterPart(c, o, verb)
+	}
+}
+
+// alterWhole replays an action on the object as a whole, and reports whether one came next.
+func (r *replay) alterWhole(c *cursor, o *object) bool {
+	at := c.here()
+	switch bare := len(c.rest) == 2 || c.rest.at(2).is("."); {
+	case c.accept("rename", "to"), c.accept("rename", "as"), bare && c.accept("rename"):
+		if to := c.path("the new name"); r.objects[o.name] == o {
+			r.renameTo(o, to, at)
+		}
+	case c.accept("set", "schema"):
+		if to := c.identifier("a schema's name"); r.objects[o.name] == o {
+			r.rename(o, name{schemaNamed(to), o.local}, at)
+		}
+	case c.accept("swap", "with"):
+		if other, own := r.edit(c.path("a table's name")), o.name; other != nil && r.objects[own] == o {
+			theirs := other.name
+			r.vacate(o, at)
+			r.rename(other, own, at)
+			o.name = theirs
+			r.place(o, at)
+		}
+	case c.accept("attach", "partition"):
+		// pg_dump creates a partition as a table. One that is older has been a contract, and stays one.
+		if partition := r.edit(c.path("a table's name")); partition != nil && partition.pos.File == at.File {
+			partition.hidden = true
+		}
+		c.item()
+	case c.accept("inherit"):
+		if parent := r.find(c.path("a table's name")); parent != nil && parent != o {
+			parent.heirs, o.needs = append(parent.heirs, o), append(o.needs, parent)
+		}
+	case c.accept("no", "inherit"):
+		if parent := r.find(c.path("a table's name")); parent != nil {
+			parent.heirs = slices.DeleteFunc(parent.heirs, func(heir *object) bool { return heir == o })
+		}
+	case c.accept("unset", "comment"):
+		o.comment.set("", at)
+	case c.rest.startsWith("set", "comment"), c.rest.startsWith("set", "options"):
+		c.next()
+		o.comment.read(c)
+	default:
+		return o.comment.read(c)
+	}
+	return true
+}
+
+// alterDomain replays an action on a domain's values, and reports whether one came next.
+func (r *replay) alterDomain(c *cursor, o *object) bool {
+	if o.kind != domain || !c.peek().isAny("set", "drop") || !c.rest.at(1).isAny("not", "default") || len(o.columns) == 0 {
+		return false
+	}
+	r.alterColumn(c, o.columns[0])
+	return true
+}

@@ -1,0 +1,136 @@
+package sqlddl
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// block is procedural code, cut at its semicolons.
+type block []tokens
+
+// blockIn returns the code that some tokens are, and that their strings hold.
+func (r *replay) blockIn(code tokens) block {
+	var b block
+	for _, t := range code {
+		if t.kind == stringToken {
+			b = slices.AppendSeq(b, newLexer(t.text, contract.Pos{File: r.pos.File, Line: t.line}, r.dialect).statements())
+		}
+	}
+	start := 0
+	for i, t := range code {
+		if t.is(";") {
+			b, start = append(b, code[start:i]), i+1
+		}
+	}
+	return append(b, code[start:])
+}
+
+func (r *replay) defineRoutine(c *cursor) {
+	c.accept("if", "not", "exists")
+	parts := c.path("a routine's name")
+	r.routines[parts[len(parts)-1]] = r.blockIn(c.rest)
+}
+
+var (
+	// These start the statements that run code, or are a piece of a script's control flow.
+	runners     = words("do execute exec prepare set declare")
+	controlFlow = words("begin if else elseif elsif while loop for repeat case when exception")
+	callers     = words("select call perform")
+)
+
+// procedural replays a statement that is no DDL itself, but may run some. Its
+// conditions can't be worked out, so all of that DDL is taken to run.
+func (r *replay) procedural(statement tokens) {
+	var b block
+	switch first := statement[0]; {
+	case first.in(runners):
+		b = r.blockIn(statement)
+	case first.in(controlFlow), first.in(callers):
+		b = block{statement}
+	}
+	called := r.calledBy(b)
+	cause := slices.Concat(b...)
+	if statement[0].is("do") {
+		cause = slices.Concat(b[:len(b)-1]...) // the body, whatever its layout
+	}
+	subjects, reshapes := r.reshapedBy(slices.Concat(b, called))
+	if !reshapes {
+		return
+	}
+	r.tentative = true
+	for _, piece := range b {
+		if ddl := ddlIn(piece); ddl != nil {
+			r.run(newCursor(ddl, r.pos.File))
+		}
+	}
+	r.tentative = false
+	r.unfollowed(subjects, cause, r.pos, "a %s statement runs DDL that can't be followed", strings.ToUpper(statement[0].text))
+}
+
+// calledBy returns the bodies of the routines that a block calls, however indirectly.
+func (r *replay) calledBy(b block) block {
+	all, seen := slices.Clone(b), map[string]bool{}
+	for i := 0; i < len(all); i++ {
+		piece := all[i]
+		for j, t := range piece {
+			calls := piece.at(j+1).is("(") || piece.at(j-1).is("call")
+			if body := r.routines[t.text]; body != nil && t.isName() && calls && !seen[t.text] && !piece.at(j-1).isAny("function", "procedure") {
+				seen[t.text] = true
+				all = append(all, body...)
+			}
+		}
+	}
+	return all[len(b):]
+}
+
+// ddlIn returns the DDL that a piece of a block ends with, after its IF or BEGIN.
+func ddlIn(piece tokens) tokens {
+	for i, t := range piece.outer() {
+		starts := i == 0 || piece[i-1].isAny("begin", "then", "else", "loop", "do")
+		if starts && (t.isAny("create", "alter", "drop") || piece[i:].startsWith("comment", "on") || piece[i:].startsWith("rename", "table")) {
+			return piece[i:]
+		}
+	}
+	return nil
+}
+
+// reshapedBy reports whether a block has DDL, and lists the objects that this
+// may be about. Where a name is computed, that is every table and view.
+func (r *replay) reshapedBy(b block) (subjects []*object, reshapes bool) {
+	named, computed := map[string]bool{}, false
+	note := func(ddl tokens, dynamic bool) {
+		kind := createdKind(ddl)
+		if ddl == nil || !kind.in(shapes) && !kind.is("schema") && !ddl.startsWith("create", "unique") && !ddl.startsWith("rename") {
+			return
+		}
+		reshapes = true
+		c := newCursor(ddl, r.pos.File)
+		c.take(kindIndex(ddl) + 1)
+		if kind.is("index") {
+			c.take(c.rest.find("on") + 1)
+		}
+		c.until(func(_ int, t token) bool { return !t.isAny("if", "not", "exists", "only") })
+		parts := c.path("a name")
+		// A type is created in a block so that one which is there already is left alone.
+		if !ddl.startsWith("create", "type") {
+			named[parts[len(parts)-1]] = true
+		}
+		// Something new, such as a partition, takes nothing from the tables that there are.
+		creates := ddl.at(0).is("create") && ddl.at(1).isAny("table", "schema", "type")
+		computed = computed || dynamic && !creates && r.find(parts) == nil
+	}
+	for _, piece := range b {
+		note(ddlIn(piece), false)
+		for _, t := range piece {
+			if t.kind == stringToken && !piece.at(0).is("do") && piece.find("raise") < 0 {
+				note(ddlIn(newLexer(t.text, r.pos, r.dialect).statement()), true)
+			}
+		}
+	}
+	if !reshapes {
+		return nil, false
+	}
+	return r.where(func(o *object) bool { return !o.hidden && (named[o.local] || computed && !o.isType()) }), true
+}

@@ -1,0 +1,168 @@
+package sqlddl
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/format/tabular"
+)
+
+// version is one side of a comparison.
+type version struct {
+	*contract.Contract
+	*object
+	model *model
+}
+
+func versionOf(c *contract.Contract) version {
+	native := c.Native.(relation)
+	return version{c, native.object, native.model}
+}
+
+// comparison is that of two versions of a table or a view.
+type comparison struct {
+	diff          *compat.Diff
+	before, after version
+	// successors has the new names of the columns that were renamed.
+	successors map[string]string
+	// reported has the paths of the columns that are gone or renamed, or whose types are at odds.
+	reported map[string]bool
+}
+
+// Compare implements format.Format.
+func (Format) Compare(d *compat.Diff) {
+	c := &comparison{diff: d, before: versionOf(d.Before), after: versionOf(d.After), successors: map[string]string{}, reported: map[string]bool{}}
+	c.agreeOnDialect()
+	c.names()
+	c.columns()
+	c.constraints()
+	c.queries()
+	c.doubts()
+}
+
+// agreeOnDialect reads the new version as the old one was read. An edit that
+// adds or removes a clue to the dialect doesn't change the other columns' types.
+func (c *comparison) agreeOnDialect() {
+	was, is := c.before.model.evidence, c.after.model.evidence
+	moved := was.weight >= sign && is.weight >= sign || was.declared.IsSet() && is.declared.IsSet()
+	if was.dialect == is.dialect || moved {
+		return
+	}
+	reread := c.after.model.in(was.dialect)
+	if reread == nil {
+		return
+	}
+	for _, other := range reread.contracts {
+		if other.Pos == c.after.Pos && strings.EqualFold(other.Name, c.after.local) {
+			c.after = versionOf(other)
+		}
+	}
+}
+
+// names reports the renames that a contract's name doesn't show: to another
+// schema, to another letter case, or under a sidecar that gives the name.
+func (c *comparison) names() {
+	was, is := c.before.name, c.after.name
+	if was == is || !strings.EqualFold(c.diff.Before.Name, c.diff.After.Name) {
+		return
+	}
+	c.diff.Add(compat.Change{
+		Rule: compat.ContractRenamed, Old: was.String(), New: is.String(), Pos: c.after.named,
+		Summary: fmt.Sprintf("%s was renamed to %s", was, is),
+		Harm:    "queries that use the old name fail", Fix: "Keep the name until consumers have moved.",
+	})
+}
+
+// walk is the comparison that all tables share.
+type walk struct{}
+
+func (walk) Compare(d *compat.Diff) {
+	resolution := tabular.Resolution
+	resolution.ScaleWidens = true
+	d.Walk(resolution)
+}
+
+// columns puts what the shared comparison finds in SQL's terms.
+func (c *comparison) columns() {
+	bare := func(v version) *contract.Contract {
+		return &contract.Contract{Name: c.diff.After.Name, Pos: v.Pos, Schema: v.Schema}
+	}
+	changes := compat.Compare(bare(c.before), bare(c.after), walk{})
+	for _, change := range c.joinRenamedLabels(changes) {
+		for _, restated := range c.restate(change) {
+			c.diff.Add(restated)
+		}
+	}
+}
+
+// queries reports the views and the generated columns that are computed in another way.
+func (c *comparison) queries() {
+	if c.before.kind == view && c.after.kind == view && c.before.rows != c.after.rows {
+		c.diff.Add(compat.Change{
+			Rule: compat.QueryChanged, Old: digest(c.before.rows), New: digest(c.after.rows), Pos: c.after.pos,
+			Summary: c.diff.Subject("") + " selects its rows in another way",
+		})
+	}
+	if c.before.kind != c.after.kind {
+		return
+	}
+	for _, field := range c.before.Schema.Fields {
+		old, now := c.before.column(field.Name), c.after.column(field.Name)
+		if now == nil || c.reported[field.Name] || old.formula == nil && now.formula == nil {
+			continue
+		}
+		was, is := parseExpr(old.formula.renamed(c.successors)).String(), parseExpr(now.formula).String()
+		if was != is && (old.source == nil || now.source == nil || old.source.qualified() != now.source.qualified()) {
+			c.diff.Add(compat.Change{
+				Rule: compat.QueryChanged, Path: field.Name, Old: was, New: is, Pos: now.computed, Field: field,
+				Summary: fmt.Sprintf("%s went from %s to %s", field.Name, excerpt(cmp.Or(was, "a stored value")), excerpt(cmp.Or(is, "a stored value"))),
+			})
+		}
+	}
+}
+
+// qualified names a table's column as it is now called, and a subquery's by its formula.
+func (col *column) qualified() string {
+	if col.owner == nil {
+		return col.formula.String()
+	}
+	return col.owner.local + "." + col.name
+}
+
+// doubts reports those that only the new version has, in itself or in the types of its columns.
+func (c *comparison) doubts() {
+	standing := map[string]int{}
+	for _, d := range c.before.allDoubts() {
+		standing[d.statement]++
+	}
+	for _, d := range c.after.allDoubts() {
+		if standing[d.statement]--; standing[d.statement] >= 0 {
+			continue
+		}
+		change := compat.Change{Rule: d.rule, Path: d.path, New: digest(d.statement), Pos: d.pos, Summary: d.summary}
+		if d.path == "" {
+			change.Directions = compat.Directions{Backward: compat.Unknown, Forward: compat.Unknown}
+		} else if change.Field = c.before.Schema.Field(d.path); change.Field == nil || c.reported[d.path] {
+			continue
+		}
+		c.diff.Add(change)
+	}
+}
+
+func (o *object) allDoubts() []doubt {
+	doubts, seen := slices.Clone(o.doubts), map[*object]bool{}
+	for _, col := range o.columns {
+		if declared := col.typ.element(); declared != nil && !seen[declared] {
+			doubts, seen[declared] = append(doubts, declared.doubts...), true
+		}
+	}
+	return doubts
+}
+
+// digest stands for a text that is too long to show.
+func digest(text string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) }

@@ -1,0 +1,194 @@
+package sqlddl
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// limit is a constraint, or one condition of a check, that the types of the columns don't show.
+type limit struct {
+	*constraint
+	// text and names have the columns under the names of the new version.
+	text  string
+	names []string
+}
+
+func (l limit) String() string {
+	if l.kind == check {
+		return "check (" + l.text + ")"
+	}
+	return string(l.kind) + " " + l.text
+}
+
+// isKey reports whether it makes a list of columns unique in all rows.
+func (l limit) isKey() bool { return (l.kind == unique || l.kind == primaryKey) && l.terms == nil }
+
+// implies reports whether the rows that meet one limit all meet another.
+func (l limit) implies(other limit) bool {
+	switch {
+	case l.isKey() && (other.kind == unique || other.kind == primaryKey) && other.keys != nil:
+		keys := other.names[:len(other.keys)]
+		return !slices.ContainsFunc(l.names, func(name string) bool { return !slices.Contains(keys, name) })
+	case l.kind == foreignKey && other.kind == foreignKey:
+		// The table that it refers to may have been renamed.
+		return slices.Equal(l.names, other.names) && slices.ContainsFunc(l.targetNames(), func(n name) bool { return slices.Contains(other.targetNames(), n) })
+	}
+	return l.kind == other.kind && l.text == other.text
+}
+
+func (k *constraint) targetNames() []name {
+	if k.target == nil {
+		return []name{k.references}
+	}
+	return append([]name{k.target.name}, k.target.former...)
+}
+
+// unranked lists an object's limits.
+func (m *model) unranked(o *object, successors map[string]string) []limit {
+	var limits []limit
+	constraints, names := o.promised()
+	if names == nil {
+		names = successors
+	}
+	for _, k := range constraints {
+		limits = append(limits, m.limitsOf(k, names)...)
+	}
+	return limits
+}
+
+func (m *model) limitsOf(k *constraint, successors map[string]string) []limit {
+	names := k.columnNames()
+	for i, name := range names {
+		names[i] = cmp.Or(successors[name], name)
+	}
+	list := "(" + strings.Join(names, ", ") + ")"
+	switch {
+	case k.kind == foreignKey:
+		return []limit{{k, list + " references " + k.targetNames()[0].String(), names}}
+	case k.terms == nil:
+		return []limit{{k, list, names}}
+	case k.kind != check:
+		return []limit{{k, spellIndex(k.terms.renamed(successors)), names}}
+	}
+	var limits []limit
+	for _, condition := range k.conditions(successors) {
+		ranked := false
+		for i, col := range k.columns {
+			trial := *m.columnType(col)
+			ranked = ranked || narrow(&trial, names[i], condition, k.pos)
+		}
+		if !ranked {
+			limits = append(limits, limit{k, condition.String(), slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !condition.mentions(name) })})
+		}
+	}
+	return limits
+}
+
+func (e expr) mentions(column string) bool {
+	return slices.ContainsFunc(e.tokens, func(t token) bool { return t.isName() && t.text == column }) ||
+		slices.ContainsFunc(e.operands, func(operand expr) bool { return operand.mentions(column) })
+}
+
+// spellIndex spells the keys of an index, and the condition of a partial one.
+func spellIndex(terms tokens) string {
+	c := newCursor(terms, "")
+	var keys []string
+	method := c.until(func(_ int, t token) bool { return t.is("(") }).String()
+	for _, key := range c.optionalGroup().split() {
+		keys = append(keys, parseExpr(key).String())
+	}
+	text := strings.TrimSpace(method + " (" + strings.Join(keys, ", ") + ")")
+	if where := c.rest.find("where"); where >= 0 {
+		text += " where " + parseExpr(c.rest[where+1:]).String()
+	}
+	return text
+}
+
+// constraints reports the limits that were added or lifted, whatever they are
+// called. Primary keys are compared with the rest of the metadata.
+func (c *comparison) constraints() {
+	olds, news := c.before.model.unranked(c.before.object, c.successors), c.after.model.unranked(c.after.object, nil)
+	unmatched := func(limits, others []limit, moot func(limit) bool) []limit {
+		return slices.DeleteFunc(slices.Clone(limits), func(l limit) bool {
+			return l.kind == primaryKey || moot(l) || slices.ContainsFunc(others, func(other limit) bool { return other.implies(l) })
+		})
+	}
+	added := unmatched(news, olds, c.comesWithColumn)
+	for _, old := range unmatched(olds, news, c.goesWithColumn) {
+		i := slices.IndexFunc(added, func(l limit) bool { return l.kind == old.kind && slices.Equal(l.names, old.names) })
+		if i < 0 || old.isKey() || added[i].isKey() {
+			c.lifted(old)
+			continue
+		}
+		change := compat.Change{Rule: compat.ConstraintChanged, Old: old.String(), New: added[i].String(), Pos: added[i].pos}
+		change.Directions = compat.Directions{Backward: compat.Unknown, Forward: compat.Unknown}
+		c.report(change, old, ": %s became %s", excerpt(change.Old), excerpt(change.New))
+		added = slices.Delete(added, i, i+1)
+	}
+	for _, l := range added {
+		change := compat.Change{Rule: compat.ConstraintAdded, New: l.String(), Pos: l.pos, Directions: compat.Directions{Backward: compat.No}}
+		if change.Harm = "rows already written may not meet it, and writers may fail"; l.kind == unique {
+			change.Rule = compat.UniqueAdded
+		}
+		c.report(change, l, " is now limited by %s", excerpt(change.New))
+	}
+}
+
+// comesWithColumn reports whether a limit is part of a column's addition, so that no old row can break it.
+func (c *comparison) comesWithColumn(l limit) bool {
+	isOld := func(name string) bool { return c.oldField(name) != nil }
+	if l.kind == check {
+		return len(l.names) > 0 && !slices.ContainsFunc(l.names, isOld)
+	}
+	return slices.ContainsFunc(l.names, func(name string) bool { return !isOld(name) })
+}
+
+// goesWithColumn reports whether a limit went as part of a column's removal.
+func (c *comparison) goesWithColumn(l limit) bool {
+	return slices.ContainsFunc(l.names, func(name string) bool { return c.after.column(name) == nil })
+}
+
+// oldField returns the field that a column of the new version was, or nil.
+func (c *comparison) oldField(name string) *contract.Field {
+	for old, successor := range c.successors {
+		if successor == name {
+			return c.before.Schema.Field(old)
+		}
+	}
+	return c.before.Schema.Field(name)
+}
+
+func (c *comparison) lifted(old limit) {
+	change := compat.Change{Rule: compat.ConstraintRemoved, Old: old.String(), Pos: c.after.pos, Gone: old.pos, Directions: compat.Directions{Forward: compat.No}}
+	if old.kind == unique {
+		change.Rule, change.Effect, change.Harm = compat.UniqueDropped, compat.Silent, compat.UniqueDropped.Harm
+	}
+	c.locateLoss(&change, c.before.object, c.after.object)
+	for _, k := range slices.Backward(c.after.lifted) {
+		if k.name != old.name {
+			continue
+		}
+		if k.cascaded {
+			return
+		}
+		change.Pos, change.Gone = k.pos, contract.Pos{}
+		break
+	}
+	c.report(change, old, " lost its %s", excerpt(change.Old))
+}
+
+// report adds a change to a limit, under its column if it has just one.
+func (c *comparison) report(change compat.Change, l limit, predicate string, args ...any) {
+	if len(l.names) == 1 {
+		if change.Field = c.oldField(l.names[0]); change.Field != nil {
+			change.Path = change.Field.Name
+		}
+	}
+	change.Summary = c.diff.Subject(change.Path) + fmt.Sprintf(predicate, args...)
+	c.diff.Add(change)
+}

@@ -1,0 +1,213 @@
+package sqlddl
+
+import (
+	"slices"
+
+	"github.com/contractbot/contractbot/internal/format/tabular"
+)
+
+// create replays the CREATE of a table, a view or a type, from its name on.
+func (r *replay) create(c *cursor, kind token, temporary bool) {
+	ifAbsent := c.accept("if", "not", "exists") || r.tentative && !kind.is("view")
+	if c.peek().is("as") {
+		c.expected("the " + kind.text + "'s name")
+	}
+	o := &object{pos: c.here(), hidden: temporary}
+	o.name = r.nameOf(c.path("the " + kind.text + "'s name"))
+	if temporary {
+		o.schema = temporarySchema
+	}
+	switch kind.text {
+	case "table":
+		r.createTable(c, o)
+	case "view":
+		r.createView(c, o)
+	case "domain":
+		r.createDomain(c, o)
+	case "type":
+		if !r.createType(c, o) {
+			return
+		}
+	}
+	previous := r.objects[o.name]
+	if c.failed() || previous != nil && ifAbsent && !temporary {
+		return
+	}
+	if previous != nil && previous.kind == view && o.kind == view {
+		previous.redefine(o)
+		return
+	}
+	r.add(o)
+}
+
+func (r *replay) createTable(c *cursor, o *object) {
+	if c.done() {
+		c.expected("the table's columns")
+	}
+	// A constraint may name a column that comes after it, or from a parent.
+	var constraints []*constraint
+	listed := false
+	for !c.done() {
+		switch {
+		case c.accept("partition", "of"):
+			o.hidden = true
+			return
+		case c.peek().is("(") && !listed && !startsQuery(c.rest):
+			listed = true
+			constraints = r.tableElements(c.over(c.group()), o)
+		case c.peek().is(",") && !listed && r.dialect == tabular.PostgreSQL:
+			c.expected("the table's columns")
+		case c.accept("using", "template"): // a query that gives the columns' definitions
+			c.skip()
+		case c.accept("inherits"):
+			r.inherit(o, c.over(c.group()))
+		case !listed && c.acceptAny("like", "clone", "copy", "of") && !c.peek().is("grants"):
+			listed = true
+			r.copyColumns(o, c.path("a table's name"), everything)
+		case c.accept("as") && (c.done() || startsQuery(c.rest)), startsQuery(c.rest):
+			listed = true
+			r.fillFrom(o, r.query(c))
+		case o.comment.read(c):
+		case c.accept("partitioned", "by"):
+			// Hive's partition columns are declared here, and are the table's too.
+			if keys := c.optionalGroup(); keys.at(1).isName() {
+				r.tableElements(c.over(keys), o)
+			}
+		default:
+			// The other options say how rows are stored, and no reader sees that.
+			if c.accept("cluster", "by") {
+				c.accept("linear")
+			}
+			c.skip()
+		}
+	}
+	r.constrain(o, constraints...)
+	if !listed {
+		o.open = true
+		r.unfamiliar(o, r.statement)
+	}
+}
+
+// tableElements reads the list of columns, and returns the constraints in it.
+func (r *replay) tableElements(c *cursor, o *object) []*constraint {
+	var constraints []*constraint
+	for !c.done() {
+		switch {
+		case r.startsConstraint(c.rest):
+			constraints = append(constraints, r.tableConstraint(c, o)...)
+		case c.accept("like"):
+			r.copyColumns(o, c.path("a table's name"), included(c.item()))
+		case (len(c.rest) == 1 || c.rest.at(1).is(",")) && r.statement.find("as") > 0: // the query gives its type
+			o.adopt(newColumn(c.identifier("a column's name"), c.pos))
+		default:
+			if o.column(c.peek().text) != nil {
+				c.failf("there is already a column %s; rename or remove one of them", c.peek())
+			}
+			col, own := r.columnDefinition(c, o)
+			o.adopt(col)
+			constraints = append(constraints, own...)
+		}
+		if c.accept(",") && c.done() && r.dialect != tabular.BigQuery {
+			c.failf("the list of columns ends with a comma; remove it")
+		}
+	}
+	return constraints
+}
+
+// inclusions say what a table takes from another, beside its columns.
+type inclusions struct{ defaults, identity, generated, checks, indexes, comments bool }
+
+var everything = inclusions{true, true, true, true, true, true}
+
+func included(options tokens) inclusions {
+	has := func(what string) bool {
+		return options.find("including", what) >= 0 || options.find("including", "all") >= 0 && options.find("excluding", what) < 0
+	}
+	return inclusions{has("defaults"), has("identity"), has("generated"), has("constraints"), has("indexes"), has("comments")}
+}
+
+func (r *replay) copyColumns(o *object, from []string, with inclusions) {
+	model := r.find(from)
+	if model == nil {
+		o.open = true
+		r.unfollowed([]*object{o}, r.statement, r.pos, "%s takes its columns from %s, which is not known", o.local, r.nameOf(from))
+		return
+	}
+	o.needs, o.open = append(o.needs, model), o.open || model.open
+	for _, original := range model.columns {
+		if own := o.column(original.name); own != nil {
+			own.notNull = own.notNull || original.notNull
+			continue
+		}
+		col := newColumn(original.name, r.pos)
+		col.typ, col.notNull = original.root().typ, original.notNull
+		if isIdentity := slices.Equal(original.fallback, identity); isIdentity && with.identity || !isIdentity && with.defaults {
+			col.fallback = original.fallback
+		}
+		if with.generated && model.kind == table {
+			col.formula = original.formula
+		}
+		if with.comments {
+			col.comment = original.comment
+		}
+		o.adopt(col)
+	}
+	for _, k := range model.constraints {
+		if k.kind == check && with.checks {
+			r.constrain(o, &constraint{kind: check, name: k.name, terms: k.terms, pos: r.pos})
+		} else if (k.kind == primaryKey || k.kind == unique) && with.indexes {
+			r.constrain(o, &constraint{kind: k.kind, terms: k.terms, keys: k.columnNames(), pos: r.pos})
+		}
+	}
+}
+
+// inherit gives a table its parents' columns, ahead of its own.
+func (r *replay) inherit(o *object, parents *cursor) {
+	own := len(o.columns)
+	for more := true; more; more = parents.accept(",") {
+		parts := parents.path("a table's name")
+		r.copyColumns(o, parts, inclusions{defaults: true, generated: true, checks: true})
+		if parent := r.find(parts); parent != nil {
+			parent.heirs = append(parent.heirs, o)
+		}
+	}
+	o.columns = slices.Concat(o.columns[own:], o.columns[:own])
+}
+
+// fillFrom gives a table the columns of the query that it is created from. Those
+// that it lists itself come first.
+func (r *replay) fillFrom(o *object, q *object) {
+	o.needs, o.open = append(o.needs, q.reads...), q.open
+	listed := o.columns
+	for i, selected := range q.columns {
+		switch typ := selected.root().typ; {
+		case i < len(listed) && listed[i].typ == nil:
+			listed[i].typ = typ
+		case o.column(selected.name) == nil && (listed == nil || listed[0].typ == nil || r.dialect == tabular.MySQL):
+			col := newColumn(selected.name, selected.named)
+			col.typ = typ
+			o.adopt(col)
+		}
+	}
+}
+
+// selectInto replays PostgreSQL's SELECT … INTO table, and reports whether a statement is one.
+func (r *replay) selectInto(c *cursor) bool {
+	into := c.rest.find("into")
+	if into < 0 || r.dialect != tabular.PostgreSQL && r.dialect != tabular.Redshift {
+		return false
+	}
+	target := c.over(c.rest[into+1:])
+	o := &object{pos: r.pos, hidden: target.acceptAny("temp", "temporary")}
+	target.accept("unlogged")
+	target.accept("table")
+	if c.checkForm(); c.failed() || !target.peek().isName() {
+		return false
+	}
+	if o.name = r.nameOf(target.path("a table's name")); o.hidden {
+		o.schema = temporarySchema
+	}
+	r.fillFrom(o, r.query(c.over(slices.Concat(c.rest[:into], target.rest))))
+	r.add(o)
+	return true
+}

@@ -1,0 +1,139 @@
+package sqlddl
+
+import (
+	"path"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/format/tabular"
+)
+
+// The weights of clues.
+const (
+	// A hint is written in several dialects, and a habit mostly in one.
+	hint  = 1
+	habit = 3
+	// A sign is written in one dialect, and in those that descend from it.
+	sign  = 10
+	proof = 100
+)
+
+type clue struct {
+	dialect tabular.Dialect
+	weight  int
+}
+
+func clues(lists map[clue]string) map[string]clue {
+	all := map[string]clue{}
+	for c, list := range lists {
+		for phrase := range strings.SplitSeq(list, ", ") {
+			all[phrase] = c
+		}
+	}
+	return all
+}
+
+// These count only where a type or an attribute stands, since a column may have any name.
+var typeClues = clues(map[clue]string{
+	{tabular.PostgreSQL, sign}: "bigserial, smallserial, jsonb, bytea, citext, tsvector, inet",
+	{tabular.PostgreSQL, hint}: "serial, uuid, timestamptz",
+	{tabular.MySQL, sign}:      "auto_increment, unsigned, mediumint, tinytext, mediumtext, longtext, mediumblob, longblob",
+	{tabular.MySQL, hint}:      "datetime, tinyint, blob",
+	{tabular.Snowflake, sign}:  "timestamp_ltz, timestamp_tz, autoincrement",
+	{tabular.Snowflake, habit}: "number, variant, timestamp_ntz",
+	{tabular.BigQuery, sign}:   "int64, float64, bignumeric",
+	{tabular.BigQuery, hint}:   "string, struct, bytes",
+	{tabular.Redshift, proof}:  "distkey, sortkey, diststyle",
+})
+
+var phraseClues = clues(map[clue]string{
+	{tabular.PostgreSQL, sign}:  "create extension, pg_catalog ., language plpgsql, as enum, foreign table, create server",
+	{tabular.MySQL, sign}:       "= innodb, = myisam, default charset, character set, unique key, definer =",
+	{tabular.MySQL, hint}:       "enum (, modify column, change column",
+	{tabular.Snowflake, sign}:   "transient table, secure view, dynamic table, copy grants, use warehouse, masking policy",
+	{tabular.BigQuery, habit}:   "options (",
+	{tabular.Databricks, proof}: "using delta, tblproperties (",
+})
+
+// evidence is what one file says of its dialect.
+type evidence struct {
+	clue
+	file     string
+	declared contract.Stated[string]
+	jinja    bool
+}
+
+func (s script) evidence() evidence {
+	var weights [tabular.Redshift + 1]int
+	weigh := func(c clue) { weights[c.dialect] += c.weight }
+	for folder := range strings.SplitSeq(path.Dir(s.path), "/") {
+		weigh(clue{tabular.DialectNamed(folder), habit})
+	}
+	// Each clue counts once, or a long file's hints would outweigh a sign.
+	seen := map[string]clue{}
+	l := s.lexer(tabular.Generic)
+	for statement := range l.statements() {
+		if statement.at(0).isAny("create", "alter", "use") {
+			collectClues(statement, seen)
+		}
+	}
+	for _, c := range seen {
+		weigh(c)
+	}
+	if l.backticked != "" {
+		// None of the dialects that quote names this way is PostgreSQL, or like it.
+		weights[tabular.PostgreSQL], weights[tabular.Snowflake] = 0, 0
+		if strings.Contains(l.backticked, ".") {
+			weigh(clue{tabular.BigQuery, sign})
+		}
+		weigh(clue{tabular.MySQL, hint})
+	}
+	found := evidence{file: s.path, declared: l.declared, jinja: l.jinja}
+	for dialect := tabular.PostgreSQL; dialect <= tabular.Redshift; dialect++ {
+		if weights[dialect] > found.weight {
+			found.clue = clue{dialect, weights[dialect]}
+		}
+	}
+	return found
+}
+
+func collectClues(statement tokens, seen map[string]clue) {
+	ofTable := createdKind(statement).is("table")
+	for i, t := range statement {
+		previous, next := statement.at(i-1), statement.at(i+1)
+		if t.kind != wordToken && t.kind != symbolToken {
+			continue
+		}
+		if c, ok := typeClues[t.text]; ok && ofTable && (previous.isName() && !previous.in(beforeNames) || previous.is(")")) {
+			seen[t.text] = c
+		}
+		if c, ok := phraseClues[t.text+" "+next.text]; ok && next.kind != stringToken && !previous.isAny("table", "references", "exists", "on", ".") {
+			seen[t.text+" "+next.text] = c
+		}
+	}
+}
+
+var beforeNames = words("table view column exists add drop alter rename to as on by select distinct where and or not when then else references from join index")
+
+// detect returns the dialect of files that are read together, and the file that
+// shows it. The first that is sure decides, so that a new migration doesn't
+// change how the old ones read.
+func detect(scripts []script) (evidence, *contract.Problem) {
+	best := evidence{clue: clue{dialect: tabular.PostgreSQL}}
+	for _, s := range scripts {
+		if best.weight >= sign && !strings.Contains(s.text, "contractbot:") {
+			continue
+		}
+		found := s.evidence()
+		if declared := found.declared; declared.IsSet() {
+			if found.dialect = tabular.DialectNamed(declared.Value); found.dialect == tabular.Generic {
+				return found, contract.Problemf(declared.Pos, "the dialect %q is not postgres, mysql, snowflake, bigquery, databricks or redshift", declared.Value)
+			}
+			return found, nil
+		}
+		if best.weight < sign && found.weight > best.weight {
+			best = found
+		}
+	}
+	return best, nil
+}

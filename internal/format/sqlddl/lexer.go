@@ -1,0 +1,284 @@
+package sqlddl
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/format/tabular"
+)
+
+// lexer reads what a migration tool or a database's client would run of a
+// file: no comments, no down parts and no commands of the client's own.
+type lexer struct {
+	dialect tabular.Dialect
+	// rest is the text that is yet to be read, and pos is where it starts.
+	rest string
+	pos  contract.Pos
+
+	delimiter     string
+	midLine       bool
+	inConditional bool
+
+	// jinja says that the file is a template, as dbt's models and macros are.
+	jinja bool
+	// backticked is the first name that is quoted with backticks.
+	backticked string
+	// declared is the dialect that a comment asks for.
+	declared contract.Stated[string]
+	problem  *contract.Problem
+}
+
+func newLexer(text string, start contract.Pos, dialect tabular.Dialect) *lexer {
+	return &lexer{dialect: dialect, rest: text, pos: start, delimiter: ";"}
+}
+
+// boundary is the text of the symbol that ends a statement, whatever is open in it.
+const boundary = ""
+
+var (
+	upMarker        = regexp.MustCompile(`(?im)^[ \t]*--[ \t]*(?:\+goose up|\+migrate up|migrate:up)\b`)
+	downMarker      = regexp.MustCompile(`(?i)^--[ \t]*(?:\+goose down|\+migrate down|migrate:down)\b`)
+	statementMarker = regexp.MustCompile(`(?i)^--[ \t]*\+(?:goose|migrate) statement(?:begin|end)\b`)
+	dialectMarker   = regexp.MustCompile(`(?i)^--[ \t]*contractbot:[ \t]*dialect[ \t]*[=: ][ \t]*(\S+)`)
+	dollarTag       = regexp.MustCompile(`^\$(?:[\pL_][\pL\d_]*)?\$`)
+	dbtCall         = regexp.MustCompile(`\b(?:ref|source|config|var)\s*\(|\bthis\b`)
+)
+
+func (l *lexer) take(n int) string {
+	taken := l.rest[:n]
+	l.rest = l.rest[n:]
+	l.pos.Line += strings.Count(taken, "\n")
+	return taken
+}
+
+// line returns the rest of the current line.
+func (l *lexer) line() string {
+	line, _, _ := strings.Cut(l.rest, "\n")
+	return line
+}
+
+func (l *lexer) starts(prefix string) bool { return strings.HasPrefix(l.rest, prefix) }
+
+func (l *lexer) unclosed(what string) {
+	l.problem, l.rest = contract.Problemf(l.pos, "the %s that starts here is never closed", what), ""
+}
+
+// enclosed takes what stands between an opening of n bytes and closer.
+func (l *lexer) enclosed(n int, closer, what string) string {
+	length := strings.Index(l.rest[n:], closer)
+	if length < 0 {
+		l.unclosed(what)
+		return ""
+	}
+	return l.take(n + length + len(closer))[n : n+length]
+}
+
+// doubleQuotesStrings reports whether "x" is a string, where the standard has a name.
+func (l *lexer) doubleQuotesStrings() bool {
+	return l.dialect == tabular.MySQL || l.dialect == tabular.BigQuery || l.dialect == tabular.Databricks
+}
+
+func (l *lexer) next() token {
+	ends := l.skipLayout()
+	t := token{line: l.pos.Line}
+	switch {
+	case ends:
+		t.kind, t.text = symbolToken, boundary
+	case l.rest != "":
+		t.kind, t.text = l.scan()
+		l.midLine = true
+	}
+	return t
+}
+
+// skipLayout passes over all that is no token, and reports whether it ended a statement.
+func (l *lexer) skipLayout() bool {
+	for l.rest != "" {
+		switch c := l.rest[0]; {
+		case c == '\n':
+			l.take(1)
+			l.midLine = false
+		case c <= ' ':
+			l.rest = l.rest[1:]
+		case l.starts("\u00a0"), l.starts("\ufeff"):
+			l.rest = strings.TrimLeft(l.rest, "\u00a0\ufeff")
+		case l.starts("--"):
+			if l.lineComment() {
+				return true
+			}
+		case l.starts("/*"):
+			l.blockComment()
+		case l.inConditional && l.starts("*/"):
+			l.take(2)
+			l.inConditional = false
+		case l.delimiter != ";" && l.starts(l.delimiter):
+			l.take(len(l.delimiter))
+			return true
+		case c == '#' && (l.doubleQuotesStrings() || !l.midLine && !l.starts("#>") && !l.starts("#-")),
+			l.starts("//") && (l.dialect == tabular.Snowflake || !l.midLine):
+			l.take(len(l.line()))
+		case c == '\\':
+			l.take(len(l.line()))
+			return true
+		case l.starts("{%"), l.starts("{#"):
+			l.jinja = true
+			l.enclosed(2, l.rest[1:2]+"}", "template tag")
+		default:
+			return false
+		}
+	}
+	return false
+}
+
+// lineComment takes a comment, and reports whether it is a migration tool's mark between statements.
+func (l *lexer) lineComment() bool {
+	comment := l.take(len(l.line()))
+	if l.midLine || !strings.ContainsAny(comment, "+:") {
+		return false
+	}
+	if found := dialectMarker.FindStringSubmatch(comment); found != nil {
+		l.declared = contract.Stated[string]{Value: found[1], Pos: l.pos}
+	}
+	if !downMarker.MatchString(comment) {
+		return statementMarker.MatchString(comment)
+	}
+	if up := upMarker.FindStringIndex(l.rest); up != nil {
+		l.take(up[0])
+	} else {
+		l.rest = ""
+	}
+	return true
+}
+
+func (l *lexer) blockComment() {
+	// MySQL runs what /*!50001 … */ holds, and its dumps write views that way.
+	if inner, ok := strings.CutPrefix(l.rest, "/*!"); ok && l.dialect == tabular.MySQL {
+		l.rest, l.inConditional = strings.TrimLeft(inner, "0123456789"), true
+		return
+	}
+	nests := l.dialect == tabular.PostgreSQL || l.dialect == tabular.Redshift
+	for i, depth := 2, 1; i+2 <= len(l.rest); i++ {
+		switch pair := l.rest[i : i+2]; {
+		case pair == "/*" && nests:
+			depth, i = depth+1, i+1
+		case pair == "*/" && depth > 1:
+			depth, i = depth-1, i+1
+		case pair == "*/":
+			l.take(i + 2)
+			return
+		}
+	}
+	// The dialect may be a guess, and in others a comment doesn't nest.
+	l.enclosed(2, "*/", "comment")
+}
+
+func (l *lexer) scan() (tokenKind, string) {
+	switch c := l.rest[0]; {
+	case c == '\'', c == '"' && l.doubleQuotesStrings():
+		return stringToken, l.quoted(l.dialect != tabular.PostgreSQL && l.dialect != tabular.Generic)
+	case c == '"':
+		return quotedToken, l.fold(l.quoted(false))
+	case c == '`':
+		name := l.quoted(false)
+		l.backticked = cmp.Or(l.backticked, name)
+		return quotedToken, l.fold(name)
+	case c == '$' && l.dialect != tabular.MySQL && dollarTag.MatchString(l.rest):
+		tag := dollarTag.FindString(l.rest)
+		return stringToken, l.enclosed(len(tag), tag, tag+" string")
+	case isWordByte(c), l.starts("{{"), c == '.' && len(l.rest) > 1 && isDigit(l.rest[1]):
+		return l.word()
+	}
+	for _, operator := range []string{"::", "<=", ">=", "<>", "!=", "||", "->>", "->", "=>", "!~~", "~~"} {
+		if l.starts(operator) {
+			return symbolToken, l.take(len(operator))
+		}
+	}
+	return symbolToken, l.take(1)
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isWordByte(c byte) bool {
+	return 'a' <= c|0x20 && c|0x20 <= 'z' || isDigit(c) || c == '_' || c == '$' || c >= 0x80
+}
+
+var number = regexp.MustCompile(`^(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,3})?`)
+
+// word reads a number, a keyword or a name, which may hold a tool's placeholders.
+func (l *lexer) word() (tokenKind, string) {
+	if c := l.rest[0]; isDigit(c) || c == '.' {
+		if n := len(number.FindString(l.rest)); c == '.' || n == len(l.rest) || !isWordByte(l.rest[n]) {
+			return numberToken, l.take(n)
+		}
+	}
+	from := l.rest
+	for l.rest != "" && !l.starts(l.delimiter) && !l.starts("\u00a0") {
+		if l.starts("${") {
+			l.enclosed(2, "}", "placeholder")
+		} else if l.starts("{{") {
+			l.jinja = dbtCall.MatchString(l.enclosed(2, "}}", "placeholder")) || l.jinja
+		} else if isWordByte(l.rest[0]) {
+			l.rest = l.rest[1:]
+		} else {
+			break
+		}
+	}
+	text := strings.ToLower(from[:len(from)-len(l.rest)])
+	if l.starts("'") || l.starts(`"`) && l.doubleQuotesStrings() {
+		switch text {
+		case "e":
+			return stringToken, l.quoted(true)
+		case "r":
+			return stringToken, l.quoted(false)
+		case "n", "b", "x", "_utf8", "_utf8mb3", "_utf8mb4", "_latin1", "_binary":
+			return l.scan()
+		}
+	}
+	return wordToken, text
+}
+
+// quoted reads a string or a name up to its closing quote.
+func (l *lexer) quoted(backslashes bool) string {
+	quote := l.rest[0]
+	if triple := strings.Repeat(l.rest[:1], 3); l.dialect == tabular.BigQuery && l.starts(triple) {
+		return l.enclosed(3, triple, "string")
+	}
+	var text strings.Builder
+	for i := 1; i < len(l.rest); i++ {
+		c, after := l.rest[i], l.rest[i+1:]
+		switch {
+		case c == '\\' && after != "" && (backslashes || l.dialect == tabular.Generic && isApostrophe(after)):
+			i++
+			if c = after[0]; c == 'n' || c == 't' {
+				c = ' '
+			}
+		case c == quote && after != "" && after[0] == quote:
+			i++
+		case c == quote:
+			l.take(i + 1)
+			return text.String()
+		}
+		text.WriteByte(c)
+	}
+	l.unclosed("quote")
+	return ""
+}
+
+// isApostrophe reports whether text starts with a quote in the middle of a
+// word. Until the dialect is known, that tells 'it\'s' from '\'.
+func isApostrophe(text string) bool { return len(text) > 1 && text[0] == '\'' && isWordByte(text[1]) }
+
+// fold spells a quoted name as the bare name that it is the same as, if there is one.
+func (l *lexer) fold(name string) string {
+	switch lower := strings.ToLower(name); {
+	case l.dialect == tabular.PostgreSQL:
+	case l.dialect != tabular.Snowflake, name == strings.ToUpper(name):
+		return lower
+	case name == lower:
+		// To Snowflake a bare name is in upper case, so this one is another.
+		return `"` + name + `"`
+	}
+	return name
+}

@@ -1,0 +1,106 @@
+package sqlddl
+
+import (
+	"math/big"
+	"slices"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/document"
+)
+
+// conditions returns the parts of a check that must each hold.
+func (k *constraint) conditions(successors map[string]string) []expr {
+	return parseExpr(k.terms.renamed(successors)).terms("and")
+}
+
+// narrow applies a condition to a column's type, and reports whether it is one
+// that a type can say: a list of values, a range or a length. Those can be
+// ranked against each other, where other conditions are only equal or not.
+func narrow(t *contract.Type, column string, condition expr, at contract.Pos) bool {
+	// A check lets a null through whether or not it says so.
+	alternatives := slices.DeleteFunc(slices.Clone(condition.terms("or")), func(e expr) bool { return e.String() == column+" is null" })
+	if symbols := listedValues(t, column, alternatives, at); symbols != nil {
+		if t.Symbols != nil {
+			symbols = slices.DeleteFunc(symbols, func(s contract.Symbol) bool {
+				return !slices.ContainsFunc(t.Symbols, func(known contract.Symbol) bool { return known.Name == s.Name })
+			})
+		}
+		t.Symbols = symbols
+		return true
+	}
+	if len(alternatives) != 1 {
+		return false
+	}
+	narrowed := *t
+	for _, comparison := range alternatives[0].terms("and") {
+		if !bound(&narrowed, column, comparison) {
+			return false
+		}
+	}
+	*t = narrowed
+	return true
+}
+
+// listedValues returns those that some alternatives let a column have, or nil if they say more than that.
+func listedValues(t *contract.Type, column string, alternatives []expr, at contract.Pos) []contract.Symbol {
+	var symbols []contract.Symbol
+	for _, e := range alternatives {
+		if e.operator != "in" && e.operator != "=" || len(e.operands) < 2 || !e.operands[0].isColumn(column) {
+			return nil
+		}
+		for _, operand := range e.operands[1:] {
+			value, ok := operand.constant()
+			if !ok {
+				return nil
+			}
+			if number, ok := document.ParseNumber(value); ok && t.IsNumber() {
+				value = contract.FormatNumber(number)
+			}
+			symbols = append(symbols, contract.Symbol{Name: value, Pos: at})
+		}
+	}
+	return symbols
+}
+
+var mirrored = map[string]string{"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "="}
+
+// bound applies a comparison of a column, or of its length, with a number.
+func bound(t *contract.Type, column string, e expr) bool {
+	if mirrored[e.operator] == "" || len(e.operands) != 2 {
+		return false
+	}
+	subject, operator, limit := e.operands[0], e.operator, e.operands[1]
+	if subject.isConstant() {
+		subject, operator, limit = limit, mirrored[operator], subject
+	}
+	text, _ := limit.constant()
+	value, ok := document.ParseNumber(text)
+	limits, whole := &t.Range, t.Kind == contract.Integer
+	switch {
+	case !ok:
+		return false
+	case subject.operator == "length" && len(subject.operands) == 1 && subject.operands[0].isColumn(column):
+		limits, whole = &t.Length, true
+	case !subject.isColumn(column) || !t.IsNumber():
+		return false
+	}
+	if operator[0] != '<' {
+		if least := edge(value, operator == ">", whole, 1); (contract.Range{Min: limits.Min}).Contains(contract.Range{Min: least}) {
+			limits.Min = least
+		}
+	}
+	if operator[0] != '>' {
+		if most := edge(value, operator == "<", whole, -1); (contract.Range{Max: limits.Max}).Contains(contract.Range{Max: most}) {
+			limits.Max = most
+		}
+	}
+	return true
+}
+
+// edge returns an end of a range. For whole numbers, above 0 is at least 1.
+func edge(value *big.Rat, exclusive, whole bool, inward int64) contract.Bound {
+	if exclusive && whole && value.IsInt() {
+		return contract.Bound{Value: new(big.Rat).Add(value, big.NewRat(inward, 1))}
+	}
+	return contract.Bound{Value: value, Exclusive: exclusive}
+}

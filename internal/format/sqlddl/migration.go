@@ -1,0 +1,100 @@
+package sqlddl
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// role is what a file is to a migration tool. Files run in the order of their roles.
+type role uint8
+
+const (
+	// schemaFile is no migration: it stands alone.
+	schemaFile role = iota
+	baseline
+	versioned
+	repeatable
+	undo
+)
+
+// migration is what a file's path says of it.
+type migration struct {
+	path string
+	role role
+	// folder is the one whose migrations are replayed together.
+	folder string
+	// version has numbers of any length, with no leading zeros.
+	version []string
+	// certain is false for a file that only has a number in front, as a dated dump has too.
+	certain bool
+}
+
+var (
+	flywayName    = regexp.MustCompile(`^(?:([vub])(\d+(?:[._]\d+)*)(?:__|\.sql$)|r__)`)
+	leadingNumber = regexp.MustCompile(`^v?(\d+(?:[._-]\d+)*)`)
+)
+
+func migrationAt(file string) migration {
+	folder, base := path.Dir(file), strings.ToLower(path.Base(file))
+	m := migration{path: file, role: versioned, certain: true}
+	stem := strings.TrimSuffix(base, ".sql")
+	ownFolder := leadingNumber.FindStringSubmatch(path.Base(folder))
+	switch flyway := flywayName.FindStringSubmatch(base); {
+	case flyway != nil && (strings.Contains(base, "__") || inMigrations(folder)):
+		m.role = map[string]role{"v": versioned, "u": undo, "b": baseline, "": repeatable}[flyway[1]]
+		m.version = numbers(flyway[2])
+	case ownFolder != nil && (stem == "up" || stem == "down" || stem == "migration"):
+		m.version, folder = numbers(ownFolder[1]), path.Dir(folder)
+	case isDigit(base[0]):
+		m.version = numbers(leadingNumber.FindString(base))
+		m.certain = strings.HasSuffix(stem, ".up") || inMigrations(folder)
+	default:
+		return migration{path: file}
+	}
+	if stem == "down" || strings.HasSuffix(stem, ".down") || strings.HasSuffix(stem, ".rollback") || strings.Contains(stem, ".undo.") {
+		m.role = undo
+	}
+	// Flyway looks in subfolders too, which projects name for years or releases.
+	for leadingNumber.MatchString(path.Base(folder)) && inMigrations(path.Dir(folder)) && flywayName.MatchString(base) {
+		folder = path.Dir(folder)
+	}
+	m.folder = folder
+	return m
+}
+
+func inMigrations(folder string) bool { return strings.Contains(strings.ToLower(folder), "migrat") }
+
+func numbers(version string) []string {
+	parts := strings.FieldsFunc(version, func(r rune) bool { return r < '0' || r > '9' })
+	for i := range parts {
+		parts[i] = strings.TrimLeft(parts[i], "0")
+	}
+	return parts
+}
+
+func compareVersions(a, b []string) int {
+	return slices.CompareFunc(a, b, func(x, y string) int { return cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(x, y)) })
+}
+
+// inOrder returns the files of a folder that are run, in the order that they are.
+func inOrder(files []string) []string {
+	var migrations []migration
+	for _, file := range files {
+		migrations = append(migrations, migrationAt(file))
+	}
+	slices.SortFunc(migrations, func(a, b migration) int {
+		return cmp.Or(cmp.Compare(a.role, b.role), compareVersions(a.version, b.version), cmp.Compare(a.path, b.path))
+	})
+	first := slices.IndexFunc(migrations, func(m migration) bool { return m.role == versioned })
+	var ordered []string
+	for _, m := range migrations {
+		// A baseline stands in for the migrations up to it, once those are gone.
+		if m.role != baseline || first < 0 || compareVersions(m.version, migrations[first].version) < 0 {
+			ordered = append(ordered, m.path)
+		}
+	}
+	return slices.Compact(ordered)
+}

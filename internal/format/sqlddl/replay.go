@@ -1,0 +1,259 @@
+package sqlddl
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/format/tabular"
+)
+
+// replay runs statements on a catalog.
+type replay struct {
+	*catalog
+	dialect tabular.Dialect
+
+	// searchPath has the schemas in which bare names are looked for. Each file starts afresh.
+	searchPath []string
+	// statement is the one being run, and pos is where it starts.
+	statement tokens
+	pos       contract.Pos
+	// tentative is set inside a block, where a statement may not be reached.
+	tentative bool
+	// depth is how far the type being read is nested in others.
+	depth int
+}
+
+const (
+	defaultSchema   = "public"
+	temporarySchema = "pg_temp"
+)
+
+func (r *replay) runAll(scripts []script) *contract.Problem {
+	for _, s := range scripts {
+		r.searchPath = []string{""}
+		l := s.lexer(r.dialect)
+		for statement := range l.statements() {
+			c := newCursor(statement, s.path)
+			r.statement, r.pos = statement, c.pos
+			if r.run(c); c.failed() {
+				return c.problem
+			}
+		}
+		if l.problem != nil {
+			return l.problem
+		}
+	}
+	return nil
+}
+
+// shapes are the kinds of object that shape a contract.
+var shapes = words("table view type domain")
+
+func (r *replay) run(c *cursor) {
+	switch first := c.peek(); {
+	case first.isAny("create", "alter", "drop"):
+		r.define(c)
+	case c.accept("comment"):
+		r.commentOn(c)
+	case c.accept("rename", "table"):
+		r.renameTables(c)
+	case c.accept("undrop", "table"):
+		if v, ok := r.vacancies[r.nameOf(c.path("a table's name"))]; ok && r.objects[v.name] == nil {
+			r.place(v.object, r.pos)
+		}
+	case r.setSearchPath(*c):
+	case first.is("select") && r.selectInto(c):
+	case !r.tentative:
+		r.procedural(c.rest)
+	}
+}
+
+// define replays CREATE, ALTER and DROP.
+func (r *replay) define(c *cursor) {
+	kind := createdKind(c.rest)
+	if kind.in(shapes) {
+		c.checkForm()
+	}
+	statement := c.rest
+	head := c.take(kindIndex(statement) + 1)
+	says := func(words ...string) bool {
+		return slices.ContainsFunc(head, func(t token) bool { return t.isAny(words...) })
+	}
+	switch verb := head[0].text; {
+	case c.failed():
+	case kind.kind == endToken:
+		c.expected("what to " + verb)
+	case verb == "drop" && kind.in(shapes):
+		r.dropObjects(c)
+	case verb == "create" && kind.in(shapes):
+		r.create(c, kind, says("temp", "temporary", "volatile"))
+	case verb == "alter" && kind.in(shapes):
+		r.alter(c, kind)
+	case kind.is("index"):
+		r.index(c, verb, says("unique"))
+	case kind.isAny("schema", "database"):
+		r.changeSchema(c, verb)
+	case verb == "create" && kind.isAny("function", "procedure") && c.peek().isName():
+		r.defineRoutine(c)
+	}
+}
+
+// nameOf returns the name that a new object gets from a dotted path.
+func (r *replay) nameOf(parts []string) name {
+	if r.dialect == tabular.BigQuery {
+		parts = strings.Split(strings.Join(parts, "."), ".")
+	}
+	last := len(parts) - 1
+	if last == 0 {
+		return name{r.searchPath[0], parts[0]}
+	}
+	return name{schemaNamed(strings.Join(parts[:last], ".")), parts[last]}
+}
+
+func schemaNamed(schema string) string {
+	if schema == defaultSchema {
+		return ""
+	}
+	return schema
+}
+
+// find returns the object that a dotted path names, or nil.
+func (r *replay) find(parts []string) *object {
+	n := r.nameOf(parts)
+	if len(parts) == 1 && n.local == parts[0] {
+		if o := r.objects[name{temporarySchema, n.local}]; o != nil && o.pos.File == r.pos.File {
+			return o
+		}
+		for _, schema := range r.searchPath {
+			if o := r.objects[name{schema, n.local}]; o != nil {
+				return o
+			}
+		}
+	}
+	return r.objects[n]
+}
+
+// edit finds the object that a statement is about to change. The connection
+// may supply a database or a schema that some statements spell and others
+// don't, so a name also matches the only one that differs in just that.
+func (r *replay) edit(parts []string) *object {
+	o := r.find(parts)
+	if n := r.nameOf(parts); o == nil && r.vacancies[n].object == nil {
+		alike := r.where(func(o *object) bool {
+			a, b := "."+o.name.String(), "."+strings.Join(parts, ".")
+			return !o.hidden && o.local == n.local && (strings.HasSuffix(a, b) || strings.HasSuffix(b, a) && (o.schema != "" || r.dialect != tabular.PostgreSQL))
+		})
+		if len(alike) == 1 {
+			o = alike[0]
+		}
+	}
+	if o != nil {
+		o.touch(r.pos.File)
+	}
+	return o
+}
+
+// setSearchPath replays the statements that say where bare names are, and reports whether this is one.
+func (r *replay) setSearchPath(c cursor) bool {
+	switch {
+	case c.accept("set"):
+		c.acceptAny("local", "session")
+		if !c.acceptAny("search_path", "schema") {
+			return false
+		}
+		c.acceptAny("to", "=")
+	case c.accept("use") && !c.peek().isAny("role", "warehouse", "secondary", "database", "catalog"):
+		c.accept("schema")
+	case c.accept("reset", "search_path"):
+	default:
+		return false
+	}
+	r.searchPath = nil
+	for _, item := range c.rest.split() {
+		for schema := range strings.SplitSeq(strings.Trim(item.String(), "'"), ",") {
+			if schema = strings.TrimSpace(schema); schema != "$user" && schema != "pg_catalog" && schema != "default" {
+				r.searchPath = append(r.searchPath, schemaNamed(schema))
+			}
+		}
+	}
+	if r.searchPath == nil {
+		r.searchPath = []string{""}
+	}
+	return true
+}
+
+func (r *replay) dropObjects(c *cursor) {
+	c.accept("if", "exists")
+	cascade := c.rest.find("cascade") > 0 && c.rest.find("cascade", "constraints") < 0
+	for more := true; more; more = c.accept(",") {
+		if o := r.edit(c.path("the name of what to drop")); o != nil {
+			r.drop(o, cascade, c.pos)
+		}
+	}
+}
+
+func (r *replay) renameTables(c *cursor) {
+	for more := true; more; more = c.accept(",") {
+		o := r.edit(c.path("a table's name"))
+		c.expect("to")
+		if to := c.path("its new name"); o != nil {
+			r.renameTo(o, to, c.pos)
+		}
+	}
+}
+
+// renameTo gives an object a new name, in the same schema unless that says another.
+func (r *replay) renameTo(o *object, parts []string, at contract.Pos) {
+	to := r.nameOf(parts)
+	if len(parts) == 1 {
+		to.schema = o.schema
+	}
+	r.rename(o, to, at)
+}
+
+func (r *replay) changeSchema(c *cursor, verb string) {
+	c.accept("if", "exists")
+	for more := verb != "create"; more && c.peek().isName(); more = c.accept(",") {
+		schema := schemaNamed(strings.Join(c.path("a schema's name"), "."))
+		members := r.where(func(o *object) bool { return o.schema == schema || strings.HasPrefix(o.schema, schema+".") })
+		switch {
+		case verb == "drop":
+			for _, o := range members {
+				r.drop(o, true, r.pos)
+			}
+		case c.accept("rename", "to"):
+			to := strings.Join(c.path("its new name"), ".")
+			for _, o := range members {
+				r.rename(o, name{schemaNamed(to + strings.TrimPrefix(o.schema, schema)), o.local}, r.pos)
+			}
+		}
+	}
+}
+
+// unfollowed notes on some objects that what a statement does to them is not known.
+func (r *replay) unfollowed(objects []*object, cause tokens, at contract.Pos, format string, args ...any) {
+	if r.tentative {
+		return // the block as a whole is in doubt
+	}
+	d := doubt{rule: compat.DDLNotFollowed, statement: cause.String(), summary: fmt.Sprintf(format, args...), pos: at}
+	for _, o := range objects {
+		o.touch(at.File)
+		o.doubts = append(o.doubts, d)
+	}
+}
+
+// unfamiliar notes a clause that is well formed, as far as can be told.
+func (r *replay) unfamiliar(o *object, clause tokens) {
+	at := contract.Pos{File: r.pos.File, Line: clause.at(0).line}
+	r.unfollowed([]*object{o}, clause, at, "%s: the clause %q is not understood", o.local, excerpt(clause.String()))
+}
+
+// lacks notes a statement about something that an object doesn't have.
+func (r *replay) lacks(o *object, at contract.Pos, what, name string) {
+	if !o.hidden {
+		r.unfollowed([]*object{o}, r.statement, at, "%s is not known to have the %s %s", o.local, what, name)
+	}
+}

@@ -1,0 +1,216 @@
+package sqlddl
+
+import (
+	"cmp"
+	"fmt"
+	"math/big"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// at returns the field at a path, and the column that it was made from.
+func (v version) at(path string) (*contract.Field, *column) {
+	trails := v.Schema.Follow(path)
+	if len(trails) == 0 {
+		return nil, nil
+	}
+	return trails[0].Last(), v.model.columns[trails[0].Last()]
+}
+
+// holder returns the table or the type that has, or had, the last field of a path.
+func (v version) holder(path, field string) *object {
+	parent := strings.TrimSuffix(strings.TrimSuffix(path, field), ".")
+	if parent == "" {
+		return v.object
+	}
+	if _, col := v.at(parent); col != nil {
+		return col.root().typ.element()
+	}
+	return nil
+}
+
+// restate points a change at the statement that made it, and gives it the harm
+// that it does in a database. It returns none for one that is told elsewhere.
+func (c *comparison) restate(change compat.Change) []compat.Change {
+	switch change.Rule {
+	case compat.FieldRemoved:
+		return []compat.Change{c.removed(change)}
+	case compat.FieldRenamed:
+		return c.renamed(change)
+	case compat.RequiredFieldAdded:
+		change.Harm, change.Fix = "rows already written have no value for it, and inserts that leave it out fail", "Give it a DEFAULT, or let it be null."
+	case compat.UniqueAdded, compat.UniqueDropped:
+		return nil
+	}
+	was, old := c.before.at(change.Path)
+	is, now := c.after.at(change.Path)
+	if old == nil || now == nil {
+		return []compat.Change{change}
+	}
+	switch change.Rule {
+	case compat.FieldAdded, compat.RequiredFieldAdded, compat.Reordered:
+	case compat.MadeNullable, compat.MadeRequired:
+		if value := now.domainValue(); value != nil && old.notNull == now.notNull {
+			now = value
+		}
+		change.Pos = now.nulled
+	case compat.DefaultAdded, compat.DefaultChanged:
+		change.Pos, change.Harm = now.defaulted, "rows that are written without it get another value, with no error"
+	case compat.DescriptionChanged:
+		if was.Deprecated.IsSet() != is.Deprecated.IsSet() {
+			return nil
+		}
+		change.Pos = now.comment.pos
+	case compat.DescriptionUnitChanged, compat.FieldDeprecated, compat.DeprecationWithdrawn, compat.AnnotationChanged:
+		change.Pos = now.comment.pos
+	default:
+		return c.retyped(change, retyping{was.Type, is.Type, old, now})
+	}
+	return []compat.Change{change}
+}
+
+func (c *comparison) removed(change compat.Change) compat.Change {
+	c.reported[change.Path] = true
+	change.Effect, change.Harm = compat.Error, "queries that name it fail"
+	if !change.Field.Deprecated.IsSet() {
+		change.Fix = `Start its comment with "deprecated", and drop it once consumers have moved.`
+	}
+	c.locateLoss(&change, c.before.holder(change.Path, change.Old), c.after.holder(change.Path, change.Old))
+	return change
+}
+
+// locateLoss points at the statement that took a column or a label from its
+// holder. Where there is none, its definition was deleted, and that is shown.
+func (c *comparison) locateLoss(change *compat.Change, was, is *object) {
+	if was == nil || is == nil {
+		return
+	}
+	if at, ok := is.gone[change.Old]; ok {
+		change.Pos, change.Gone = at, contract.Pos{}
+	} else if is.pos.File != was.pos.File && slices.Contains(c.after.Sources, was.pos.File) {
+		change.Pos, change.Gone = is.pos, contract.Pos{}
+	}
+}
+
+// renamed checks a guess against the statements: a column that was dropped has no successor.
+func (c *comparison) renamed(change compat.Change) []compat.Change {
+	path := strings.TrimSuffix(change.Path, change.Old) + change.New
+	field, now := c.after.at(path)
+	if now != nil && now.origin != change.Field.ID && now.owner.gone[change.Old] != (contract.Pos{}) {
+		removal := change
+		removal.Rule, removal.New, removal.Backward, removal.Summary = compat.FieldRemoved, "", compat.Yes, change.Path+" was removed"
+		addition := compat.Change{
+			Rule: compat.FieldAdded, Path: path, New: change.New, Pos: field.Pos, Type: c.before.Schema,
+			Directions: compat.Directions{Backward: change.Backward}, Summary: path + " was added",
+		}
+		if !field.Optional {
+			addition.Rule, addition.Summary = compat.RequiredFieldAdded, addition.Summary+" with no default"
+		}
+		return append(c.restate(addition), c.removed(removal))
+	}
+	if c.reported[change.Path] = true; change.Path == change.Old {
+		c.successors[change.Old] = change.New
+	}
+	change.Summary = change.Path + " was renamed to " + change.New
+	change.Effect, change.Harm = compat.Error, "queries that use the old name fail"
+	return []compat.Change{change}
+}
+
+// joinRenamedLabels makes one change of the removal and the addition that RENAME VALUE comes to.
+func (c *comparison) joinRenamedLabels(changes []compat.Change) []compat.Change {
+	for i := 0; i < len(changes); i++ {
+		removal := &changes[i]
+		_, now := c.after.at(removal.Path)
+		if removal.Rule != compat.SymbolRemoved || now == nil || now.root().typ.element() == nil {
+			continue
+		}
+		at := now.root().typ.element().gone[removal.Old]
+		j := slices.IndexFunc(changes[i:], func(other compat.Change) bool {
+			return other.Rule == compat.SymbolAdded && other.Type == removal.Type && other.Pos == at
+		})
+		if j > 0 {
+			removal.New, removal.Forward = changes[i+j].New, compat.No
+			removal.Summary = fmt.Sprintf("%s: the value %s was renamed to %s", removal.Path, removal.Old, removal.New)
+			changes = slices.Delete(changes, i+j, i+j+1)
+		}
+	}
+	return changes
+}
+
+// retyping is a column whose values changed: by its type, or by the checks on it.
+type retyping struct {
+	was, is  *contract.Type
+	old, now *column
+}
+
+func (c *comparison) retyped(change compat.Change, r retyping) []compat.Change {
+	if r.was.Spelling == untyped || r.is.Spelling == untyped {
+		return nil // the formula tells more
+	}
+	old, now := r.declarations()
+	if old.typ == nil || now.typ == nil {
+		return []compat.Change{change}
+	}
+	declaredBefore, declaredAfter := c.before.model.dataType(old.typ), c.after.model.dataType(now.typ)
+	byType := declaredBefore.Length.String() != declaredAfter.Length.String()
+	isLength := strings.HasPrefix(change.Old, "length ")
+	if isLength && r.lengthIsMoot(change) {
+		return nil
+	}
+	switch {
+	case change.Rule == compat.SymbolAdded:
+		return []compat.Change{change}
+	case change.Rule == compat.SymbolRemoved:
+		if declaredAfter.Symbols == nil && now.limited != old.limited {
+			change.Pos, change.Gone = now.limited, contract.Pos{}
+		}
+		c.locateLoss(&change, old.typ.element(), now.typ.element())
+		return []compat.Change{change}
+	case change.Rule == compat.ConstraintAdded, change.Rule == compat.ConstraintRemoved, change.Rule == compat.ConstraintChanged:
+		if change.Pos = now.typ.pos; declaredBefore.String() == declaredAfter.String() {
+			change.Pos, change.Gone = cmp.Or(now.limited, now.named), contract.Pos{}
+		}
+	case strings.HasPrefix(change.Old, "range "), isLength && !byType:
+		// Readers follow a wider type by themselves, but may have counted on a check.
+		if change.Pos = cmp.Or(now.limited, now.named); change.Rule == compat.TypeWidened {
+			change.Rule, change.Benign = compat.ConstraintRemoved, false
+		}
+	default:
+		change.Pos = now.typ.pos
+	}
+	if change.Backward == compat.No || change.Rule.Class == compat.Breaking {
+		c.reported[change.Path] = true
+	}
+	// The views that show a column share its type, so that this is one edit for them all.
+	if r.was.Symbols == nil || r.was != declaredBefore {
+		change.Field, change.Type = nil, r.was
+	}
+	return []compat.Change{change}
+}
+
+// declarations returns the two columns whose statements state the types: for a
+// view the table's that it shows, and for a domain its own.
+func (r retyping) declarations() (old, now *column) {
+	old, now = r.old.root(), r.now.root()
+	was, is := old.domainValue(), now.domainValue()
+	if was != nil && is != nil && was.owner.name == is.owner.name && old.limited == now.limited {
+		return was, is
+	}
+	return old, now
+}
+
+// lengthIsMoot reports whether a list of values says more than a change of length does.
+func (r retyping) lengthIsMoot(change compat.Change) bool {
+	holder, symbols := r.is, r.was.Symbols
+	if change.Rule == compat.TypeWidened {
+		holder, symbols = r.was, r.is.Symbols
+	}
+	return symbols != nil && !slices.ContainsFunc(symbols, func(s contract.Symbol) bool {
+		length := contract.Bound{Value: big.NewRat(int64(utf8.RuneCountInString(s.Name)), 1)}
+		return !holder.Length.Contains(contract.Range{Min: length, Max: length})
+	})
+}

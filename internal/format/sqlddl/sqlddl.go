@@ -1,0 +1,141 @@
+// Package sqlddl reads SQL: a schema file, or a folder of migrations. It replays
+// the statements on a catalogue of its own, in which each table and each view
+// is a contract, and remembers which statement made each part what it is.
+package sqlddl
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/format"
+)
+
+// Format is SQL DDL.
+type Format struct{}
+
+const formatName = "sql"
+
+// Name implements format.Format.
+func (Format) Name() string { return formatName }
+
+// Claims implements format.Format.
+func (Format) Claims(path string) bool { return format.HasExtension(path, ".sql", ".ddl") }
+
+// The symbols of outlines. A schema file may use a type from any other, which
+// only a full reading shows, so it needs anyType.
+const anyType = "types"
+
+func typeSymbol(name string) string     { return "type " + name }
+func folderSymbol(folder string) string { return "migrations " + folder }
+
+// Outline implements format.Format.
+func (Format) Outline(path string, text []byte) format.Outline {
+	m := migrationAt(path)
+	if m.role == undo || m.role == schemaFile && !saysCreate(text) {
+		return format.Outline{}
+	}
+	s := script{path, string(text)}
+	found := s.evidence()
+	if found.jinja && !m.certain {
+		return format.Outline{}
+	}
+	relations, types, broken := s.creations(found.dialect)
+	outline := format.Outline{OptIn: true}
+	if m.role == schemaFile || m.certain {
+		outline.Names = relations
+	}
+	if m.role != schemaFile {
+		folder := []string{folderSymbol(m.folder)}
+		outline.Holds, outline.Provides, outline.Needs = true, folder, folder
+		return outline
+	}
+	if outline.Holds = relations != nil || broken; outline.Holds {
+		outline.Needs = []string{anyType}
+	}
+	if types != nil {
+		outline.Provides = []string{anyType}
+	}
+	for _, name := range types {
+		outline.Provides = append(outline.Provides, typeSymbol(name))
+	}
+	return outline
+}
+
+// saysCreate reports whether a text has that word, which a query seldom does.
+func saysCreate(text []byte) bool {
+	const word = "create"
+	for i := 0; i+len(word) < len(text); i++ {
+		if text[i]|0x20 == 'c' && !isWordByte(text[i+len(word)]) && bytes.EqualFold(text[i:i+len(word)], []byte(word)) {
+			return true
+		}
+	}
+	return false
+}
+
+// Load implements format.Format.
+func (Format) Load(files format.Files, paths []string) format.Loaded {
+	var loaded format.Loaded
+	add := func(paths []string, s *schema, problem *contract.Problem) {
+		if problem == nil {
+			loaded.Contracts = append(loaded.Contracts, s.contracts...)
+			return
+		}
+		for _, path := range paths {
+			loaded.Add(path, problem)
+		}
+	}
+	folders := map[string][]string{}
+	for _, path := range paths {
+		if m := migrationAt(path); m.role == schemaFile {
+			s, problem := loadSchemaFile(files, path)
+			add([]string{path}, s, problem)
+		} else {
+			folders[m.folder] = append(folders[m.folder], path)
+		}
+	}
+	for _, folder := range slices.Sorted(maps.Keys(folders)) {
+		paths := folders[folder]
+		// Some of a folder's migrations would show tables that the others drop.
+		if slices.ContainsFunc(paths, func(path string) bool { return migrationAt(path).certain }) {
+			paths = slices.Concat(paths, files.Providers(folderSymbol(folder), paths[0]))
+		}
+		paths = inOrder(paths)
+		s, problem := load(files, nil, paths)
+		add(paths, s, problem)
+	}
+	return loaded
+}
+
+// loadSchemaFile reads a file and, if it uses types that others declare, reads it again after those.
+func loadSchemaFile(files format.Files, path string) (*schema, *contract.Problem) {
+	s, problem := load(files, nil, []string{path})
+	if problem != nil {
+		return nil, problem
+	}
+	var lenders []string
+	for _, name := range slices.Sorted(maps.Keys(s.undeclared)) {
+		providers := files.Providers(typeSymbol(strings.ToLower(name)), path)
+		if len(providers) > 0 && !slices.Contains(lenders, providers[0]) {
+			lenders = append(lenders, providers[0])
+		}
+	}
+	if lenders == nil {
+		return s, nil
+	}
+	return load(files, lenders, []string{path})
+}
+
+func load(files format.Files, lenders, paths []string) (*schema, *contract.Problem) {
+	var scripts []script
+	for _, path := range slices.Concat(lenders, paths) {
+		text, problem := files.Text(path)
+		if problem != nil {
+			return nil, problem
+		}
+		scripts = append(scripts, script{path, string(text)})
+	}
+	return read(scripts[:len(lenders)], scripts[len(lenders):])
+}

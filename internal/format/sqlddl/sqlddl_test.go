@@ -1,0 +1,224 @@
+package sqlddl_test
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/format/sqlddl"
+	"github.com/contractbot/contractbot/internal/review/reviewtest"
+)
+
+const (
+	postgres = `CREATE TYPE status AS ENUM ('new', 'paid');
+CREATE DOMAIN code AS varchar(8);
+CREATE TABLE users (id bigint PRIMARY KEY, email varchar(80) NOT NULL UNIQUE, state status, ref code);
+CREATE TABLE orders (
+    id bigint PRIMARY KEY,
+    user_id bigint REFERENCES users,
+    state status,
+    total int NOT NULL CHECK (total >= 0),
+    kind varchar(10) CHECK (kind IN ('a', 'b')),
+    note text,
+    paid date, sent date, CONSTRAINT in_order CHECK (sent >= paid)
+);
+COMMENT ON COLUMN orders.total IS 'In cents';
+CREATE VIEW totals AS SELECT id, total, total * 2 AS twice FROM orders WHERE total > 0;
+CREATE FUNCTION tidy() RETURNS void AS $$ BEGIN ALTER TABLE users DROP COLUMN ref; END $$ LANGUAGE plpgsql;`
+
+	mysql = "CREATE TABLE `t` (`id` int NOT NULL AUTO_INCREMENT, `a` varchar(10) NOT NULL COMMENT 'it\\'s', b tinyint(1) DEFAULT '0', e enum('x','y'),\n" +
+		"PRIMARY KEY (`id`), UNIQUE KEY (`a`), KEY `date` (`b`), FULLTEXT KEY f (a)) ENGINE=InnoDB DEFAULT CHARSET=utf8mb4;"
+
+	snowflake = `create or replace transient table db.s.t (id number autoincrement start 1 increment 1, a varchar(10) with masking policy p, b variant, c int) cluster by (id);`
+
+	bigquery = "CREATE TABLE `p-1.d.t` (id INT64 NOT NULL, a NUMERIC, s STRUCT<x INT64, y ARRAY<STRING>>,) OPTIONS (description = \"it's\");"
+)
+
+func expectChanges(t *testing.T, before, after reviewtest.Files, want ...string) {
+	t.Helper()
+	r := reviewtest.Diff(t, before, after)
+	if got := reviewtest.Changes(r); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	for _, item := range r.Items {
+		if item.Class >= compat.Risky && (item.Harm == "" || item.Fix == "") {
+			t.Errorf("%s lacks its harm or its fix", item.Message())
+		}
+	}
+}
+
+func with(files reviewtest.Files, path, text string) reviewtest.Files {
+	files = maps.Clone(files)
+	files[path] = text
+	return files
+}
+
+// Each migration starts on line 2, and each change must point at it.
+func TestAMigrationsChanges(t *testing.T) {
+	for base, migrations := range map[string][]struct{ sql, want string }{
+		postgres: {
+			{"ALTER TABLE orders DROP note", "breaking field-removed note"},
+			{"ALTER TABLE orders DROP sent", "breaking field-removed sent"},
+			{"ALTER TABLE orders DROP note, ADD note_text text", "breaking field-removed note, compatible field-added note_text"},
+			{"ALTER TABLE orders RENAME sent TO shipped", "breaking field-renamed sent"},
+			{"ALTER TABLE orders RENAME total TO amount", "breaking field-renamed total"},
+			{"ALTER TABLE users RENAME id TO user_id", "breaking field-renamed id"},
+			{"ALTER TABLE users RENAME TO people; CREATE VIEW users AS SELECT * FROM people", "compatible contract-added "},
+			{"ALTER TABLE users SET SCHEMA auth", "breaking contract-renamed "},
+			{"ALTER TABLE orders ALTER total TYPE bigint", "compatible type-widened total"},
+			{"ALTER TABLE orders ALTER total TYPE numeric(14, 2) USING total::numeric", "compatible type-widened total"},
+			{"ALTER TABLE orders ALTER total TYPE bigint USING total * 100", "risky values-rewritten total, compatible type-widened total"},
+			{"ALTER TABLE orders ALTER note TYPE int USING length(note)", "breaking type-changed note"},
+			{"ALTER TABLE orders ALTER note SET NOT NULL", "breaking field-made-required note"},
+			{"ALTER TABLE orders ALTER total DROP NOT NULL", "risky field-made-nullable total"},
+			{"ALTER TABLE orders ALTER note SET DEFAULT ''", "compatible default-added note"},
+			{"ALTER TABLE orders ALTER state TYPE varchar(10)", "risky constraint-removed state"},
+			{"ALTER TABLE orders ADD x int UNIQUE CHECK (x <> 0) REFERENCES users", "compatible field-added x"},
+			{"ALTER TABLE orders ADD x serial", "compatible field-added x"},
+			{"ALTER TABLE orders ADD UNIQUE (note)", "breaking unique-added note"},
+			{"ALTER TABLE orders ADD UNIQUE (id, note)", ""},
+			{"CREATE UNIQUE INDEX ON orders (lower(note))", "breaking unique-added note"},
+			{"ALTER TABLE orders ADD CHECK (note <> '') NOT VALID", "breaking constraint-added note"},
+			{"ALTER TABLE orders ADD CHECK (total < 10)", "breaking type-narrowed total"},
+			{"ALTER TABLE orders ADD CHECK (length(note) <= 10)", "breaking type-narrowed note"},
+			{"ALTER TABLE orders DROP CONSTRAINT orders_total_check", "risky constraint-removed total"},
+			{"ALTER TABLE orders DROP CONSTRAINT in_order", "risky constraint-removed "},
+			{"ALTER TABLE orders DROP CONSTRAINT orders_user_id_fkey", "risky constraint-removed user_id"},
+			{"ALTER TABLE users DROP CONSTRAINT users_email_key", "risky unique-dropped email"},
+			{"ALTER TABLE users DROP CONSTRAINT users_email_key; CREATE UNIQUE INDEX i ON users (email)", ""},
+			{"ALTER TABLE orders DROP CONSTRAINT orders_kind_check, ADD CHECK (kind IN ('a', 'b', 'c'))", "risky enum-symbol-added kind"},
+			{"ALTER TABLE orders DROP CONSTRAINT orders_kind_check, ADD CHECK (kind = 'a')", "breaking enum-symbol-removed kind"},
+			{"ALTER TYPE status ADD VALUE 'sent'", "risky enum-symbol-added state"},
+			{"ALTER TYPE status RENAME VALUE 'new' TO 'open'", "breaking enum-symbol-removed state"},
+			{"ALTER TYPE status RENAME TO phase", ""},
+			{"CREATE TYPE s AS ENUM ('new'); ALTER TABLE users ALTER state TYPE s USING state::text::s", "breaking enum-symbol-removed state"},
+			{"ALTER DOMAIN code SET NOT NULL", "breaking field-made-required ref"},
+			{"ALTER DOMAIN code ADD CHECK (VALUE ~ '^a')", "breaking constraint-added ref"},
+			{"DROP DOMAIN code CASCADE", "breaking field-removed ref"},
+			{"COMMENT ON COLUMN orders.total IS 'In dollars'", "risky description-unit-changed total"},
+			{"COMMENT ON COLUMN orders.total IS 'Deprecated: read amount'", "compatible field-deprecated total"},
+			{"COMMENT ON TABLE orders IS 'deprecated'", "compatible contract-deprecated "},
+			{"CREATE OR REPLACE VIEW totals AS SELECT o.id, o.total, (o.total * 2) twice FROM public.orders AS o WHERE o.total > 0", ""},
+			{"CREATE OR REPLACE VIEW totals AS SELECT id, total, total * 2 AS twice, kind FROM orders WHERE total > 0", "compatible field-added kind"},
+			{"CREATE OR REPLACE VIEW totals AS SELECT id, total, total * 3 AS twice FROM orders WHERE total > 0", "risky query-changed twice"},
+			{"CREATE OR REPLACE VIEW totals AS SELECT id, total, total * 2 AS twice FROM orders", "risky query-changed "},
+			{"DROP VIEW totals; CREATE VIEW totals AS SELECT id, total FROM orders WHERE total > 0", "breaking field-removed twice"},
+			{"DO $$ BEGIN IF true THEN ALTER TABLE orders ADD x int; END IF; END $$", "risky ddl-not-followed , compatible field-added x"},
+			{"DO $$ BEGIN EXECUTE format('DROP TABLE %I', 'orders'); END $$", "risky ddl-not-followed "},
+			{"DO $$ BEGIN UPDATE orders SET note = ''; RAISE NOTICE 'drop table done'; END $$", ""},
+			{"SELECT tidy()", "risky ddl-not-followed "},
+			{"ALTER TABLE orders FOLD note", "risky ddl-not-followed "},
+			{"ALTER TABLE orders DROP COLUMN absent", "risky ddl-not-followed "},
+			{"ALTER TABLE absent DROP COLUMN x", "risky ddl-not-followed "},
+			{"ALTER TABLE orders DROP COLUMN IF EXISTS absent, OWNER TO me, ENABLE ROW LEVEL SECURITY, SET (fillfactor = 9)", ""},
+			{"CREATE TABLE IF NOT EXISTS orders (id int); CREATE TABLE x (a int); DROP TABLE x; GRANT SELECT ON orders TO me", ""},
+			{"CREATE RULE r AS ON INSERT TO orders DO (DELETE FROM users; NOTIFY n); CREATE POLICY p ON orders USING (true)", ""},
+			{"COPY orders (note) FROM stdin;\nit's; DROP TABLE orders;\n\\.\n", ""},
+		},
+		mysql: {
+			{"ALTER TABLE t MODIFY a varchar(20) NOT NULL COMMENT \"it's\", ALGORITHM=INPLACE, LOCK=NONE", "compatible type-widened a"},
+			{"ALTER TABLE t MODIFY COLUMN A varchar(10) COMMENT 'it''s'", "risky field-made-nullable a"},
+			{"ALTER TABLE t MODIFY b bool DEFAULT false", ""},
+			{"ALTER TABLE t MODIFY e enum('x')", "breaking enum-symbol-removed e"},
+			{"ALTER TABLE t CHANGE a z varchar(10) NOT NULL", "breaking field-renamed a"},
+			{"ALTER TABLE t ADD c datetime(3) DEFAULT now(3) ON UPDATE now(3) AFTER id, ADD INDEX (c), DROP KEY `date`", "compatible field-added c"},
+			{"ALTER TABLE t ENGINE=InnoDB, DROP b", "breaking field-removed b"},
+			{"DROP INDEX a ON t", "risky unique-dropped a"},
+			{"CREATE PROCEDURE p() BEGIN IF 1 THEN SELECT 1; END IF; DROP TABLE t; END", ""},
+			{"DELIMITER //\nCREATE TRIGGER g BEFORE INSERT ON t FOR EACH ROW BEGIN SET @a = 1; END//\nDELIMITER ;\n", ""},
+			{"SET @s = IF(1, 'ALTER TABLE t DROP b', 'SELECT 1'); PREPARE p FROM @s; EXECUTE p", "breaking field-removed b, risky ddl-not-followed "},
+		},
+		snowflake: {
+			{"alter table db.s.t drop column a, b", "breaking field-removed a, breaking field-removed b"},
+			{"use schema db.s; alter table t add column x int, y string", "compatible field-added x, compatible field-added y"},
+			{"alter table s.t alter (a set data type varchar(20), column \"C\" comment 'count')", "compatible type-widened a, compatible description-changed c"},
+			{"alter table db.s.t modify column c number(9)", "breaking type-narrowed c"},
+			{"alter table db.s.t set data_retention_time_in_days = 3, change_tracking = true", ""},
+		},
+		bigquery: {
+			{"ALTER TABLE `p-1`.d.t ALTER COLUMN id DROP NOT NULL", "risky field-made-nullable id"},
+			{"ALTER TABLE p-1.d.t ALTER COLUMN a SET DATA TYPE BIGNUMERIC", "compatible type-widened a"},
+			{"ALTER TABLE d.t ALTER COLUMN a SET OPTIONS (description = 'deprecated')", "compatible field-deprecated a"},
+			{"ALTER TABLE d.t ALTER COLUMN s SET DATA TYPE STRUCT<x INT64>", "breaking field-removed s.y"},
+		},
+	} {
+		for _, m := range migrations {
+			t.Run(m.sql, func(t *testing.T) {
+				var want []string
+				for change := range strings.SplitSeq(m.want, ", ") {
+					if change != "" {
+						want = append(want, change+" V2__next.sql:2")
+					}
+				}
+				before := reviewtest.Files{"V1__base.sql": base}
+				expectChanges(t, before, with(before, "V2__next.sql", "-- next\n"+m.sql+";"), want...)
+			})
+		}
+	}
+}
+
+func TestMigrationTools(t *testing.T) {
+	const create, add, drop = "CREATE TABLE t (a int);", "ALTER TABLE t ADD b int;", "ALTER TABLE t DROP a;"
+	for _, c := range []struct{ first, next, text, down string }{
+		{"db/V1__a.sql", "db/V2__b.sql", "\n" + add, "db/U2__b.sql"},
+		{"migration/2025/V1__a.sql", "migration/2026/V2__b.sql", "\n" + add, "migration/2026/U2__b.sql"},
+		{"db/1_a.up.sql", "db/2_b.up.sql", "\n" + add, "db/2_b.down.sql"},
+		{"db/1_a/up.sql", "db/2_b/up.sql", "\n" + add, "db/2_b/down.sql"},
+		{"db/1_a.sql", "db/2_b.sql", "-- migrate:up\n" + add + "\n-- migrate:down\n" + drop, "db/2_b.down.sql"},
+		{"db/1_a.sql", "db/2_b.sql", "-- +goose Up\nALTER TABLE t ADD b int\n-- +goose Down\nit's " + drop, "db/2_b.down.sql"},
+	} {
+		before := reviewtest.Files{c.first: create}
+		expectChanges(t, before, with(with(before, c.next, c.text), c.down, drop), "compatible field-added b "+c.next+":2")
+	}
+}
+
+func TestATypeFromAnotherSchemaFile(t *testing.T) {
+	before := reviewtest.Files{"types.sql": "CREATE TYPE s AS ENUM ('a', 'b');", "tables/t.sql": "CREATE TABLE t (c s);"}
+	expectChanges(t, before, with(before, "types.sql", "CREATE TYPE s AS ENUM ('a');"), "breaking enum-symbol-removed c types.sql:1")
+}
+
+func TestANewClueToTheDialectRetypesNothing(t *testing.T) {
+	expectChanges(t, reviewtest.Files{"t.sql": "CREATE TABLE t (a int, at timestamp);"},
+		reviewtest.Files{"t.sql": "CREATE TABLE t (a int, at timestamp, v variant);"}, "compatible field-added v t.sql:1")
+}
+
+func TestQueriesAndTemplatesHoldNoContracts(t *testing.T) {
+	for path, text := range map[string]string{
+		"models/orders.sql":    "{{ config(post_hook='create table x (a int)') }}\nselect created_at from {{ ref('a') }}",
+		"models/01_orders.sql": "{# don't #} select 1 from {{ ref('a') }}",
+		"macros/make.sql":      "{% macro make() %}\ndrop table t; create table t (a int);\n{% endmacro %}",
+		"queries/users.sql":    "-- name: Create :one\nINSERT INTO users VALUES ($1);",
+	} {
+		if (sqlddl.Format{}).Outline(path, []byte(text)).Holds {
+			t.Errorf("%s is taken for a contract", path)
+		}
+	}
+}
+
+func TestInvalidFiles(t *testing.T) {
+	for text, want := range map[string]string{
+		"CREATE TABLE t (\na int;":                          "1: this ( is never closed",
+		"CREATE TABLE t (a int)\n);":                        "2: this ) closes nothing",
+		"CREATE TABLE t (\na int,\n);":                      "2: the list of columns ends with a comma",
+		"CREATE TABLE t (a int,\n, b int);":                 "2: expected a column's name",
+		"CREATE TABLE t (a int\nb text);":                   "2: expected a comma before the column b",
+		"CREATE TABLE t (a int,\nA int);":                   "2: there is already a column a",
+		"CREATE TABLE t (\na NOT NULL);":                    "2: expected the column's type",
+		"CREATE TABLE t (\na int DEFAULT);":                 "2: expected a value after DEFAULT",
+		"CREATE TABLE (a int);":                             "1: expected the table's name",
+		"CREATE TABLE t (a int)\nCREATE TABLE u (a int);":   "2: the statement before this one has no semicolon",
+		"CREATE TABLE t (a text\nDEFAULT 'x);":              "2: the quote that starts here is never closed",
+		"CREATE TABLE t (a int);\n/* the end":               "2: the comment that starts here is never closed",
+		"CREATE TABLE t (a int);\nALTER TABLE t;":           "2: expected what to change",
+		"CREATE TABLE t (a int);\nALTER TABLE t RENAME a b": "2: expected TO",
+		"CREATE VIEW v AS;":                                 "1: expected a query",
+		"-- contractbot: dialect=db2\nCREATE TABLE t ();":   `1: the dialect "db2" is not`,
+	} {
+		_, err := reviewtest.Try(reviewtest.Files{}, reviewtest.Files{"schema.sql": text}, "")
+		if err == nil || !strings.Contains(err.Error(), "schema.sql:"+want) {
+			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
