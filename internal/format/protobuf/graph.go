@@ -85,8 +85,8 @@ func (w *walker) differs() {
 
 // drain visits all that is queued, and all that it leads to.
 func (w *walker) drain() {
-	for i := 0; i < len(w.queue); i++ {
-		if w.current = w.queue[i]; w.current.alike && w.current.depth <= maxDepth {
+	for ; len(w.queue) > 0; w.queue = w.queue[1:] {
+		if w.current = w.queue[0]; w.current.alike && w.current.depth <= maxDepth {
 			for _, e := range w.current.edges {
 				w.follow(e)
 			}
@@ -94,7 +94,7 @@ func (w *walker) drain() {
 			w.compare(w.current)
 		}
 	}
-	w.queue, w.current = w.queue[:0], visit{}
+	w.current = visit{}
 }
 
 func (w *walker) compare(v visit) {

@@ -27,6 +27,16 @@ func (*Schema) Format() string { return name }
 // Shape is equal for two declarations that differ in nothing but their names.
 func (s *Schema) Shape() string { return shapeOf(s.Descriptor) }
 
+// IsVersionOf tells orders.v2.Status, a version of orders.v1.Status, from billing.v1.Status.
+func (s *Schema) IsVersionOf(other contract.Native) bool {
+	older, ok := other.(*Schema)
+	if !ok {
+		return false
+	}
+	a, b := s.Descriptor.ParentFile().Package(), older.Descriptor.ParentFile().Package()
+	return a == b || a.Parent() == b || isOtherVersion(a, b)
+}
+
 func shapeOf(d protoreflect.Descriptor) string {
 	var parts []string
 	field := func(f protoreflect.FieldDescriptor) string {
