@@ -49,6 +49,14 @@ func (r *replay) procedural(statement tokens) {
 		b = r.blockIn(statement)
 	case first.in(controlFlow), first.in(callers):
 		b = block{statement}
+	case !first.isAny("grant", "revoke", "explain", "show"):
+		// DDL must not hide behind a missing semicolon, or a client's separator such as GO.
+		for i := range statement.outer() {
+			if statement.runsOn(i) {
+				b = block{statement[i:]}
+				break
+			}
+		}
 	}
 	called := r.calledBy(b)
 	cause := slices.Concat(b...)

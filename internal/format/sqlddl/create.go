@@ -178,6 +178,9 @@ func (r *replay) inherit(o *object, parents *cursor) {
 // that it lists itself come first.
 func (r *replay) fillFrom(o *object, q *object) {
 	o.needs, o.open = append(o.needs, q.reads...), q.open
+	if q.open {
+		r.unfollowed([]*object{o}, r.statement, r.pos, "not all the columns of %s can be told from its query", o.local)
+	}
 	listed := o.columns
 	for i, selected := range q.columns {
 		switch typ := selected.root().typ; {

@@ -167,15 +167,14 @@ func (c *cursor) checkForm() {
 		if t.nesting() > 0 {
 			open = append(open, i)
 		}
-		switch next := c.rest.at(i + 1); {
+		switch {
 		case len(open) > maxNesting:
 			c.over(c.rest[i:]).failf("brackets are nested more than %d deep", maxNesting)
 		case t.nesting() < 0 && len(open) == 0:
 			c.over(c.rest[i:]).failf("this %s closes nothing; remove it, or add the bracket that it closes", t)
 		case t.nesting() < 0:
 			open = open[:len(open)-1]
-		case len(open) == 0 && i > 0 && t.line > c.rest[i-1].line &&
-			(t.is("create") && (next.in(shapes) || next.in(modifiers) || next.is("index")) || t.isAny("alter", "drop") && next.isAny("table", "view")):
+		case len(open) == 0 && c.rest.runsOn(i):
 			c.over(c.rest[i:]).failf("the statement before this one has no semicolon; add one")
 		}
 		if c.failed() {
@@ -186,6 +185,16 @@ func (c *cursor) checkForm() {
 		unclosed := c.rest[open[len(open)-1]:]
 		c.over(unclosed).failf("this %s is never closed; close it before the semicolon", unclosed[0])
 	}
+}
+
+// runsOn reports whether the ith token starts a line with what must be another statement.
+func (ts tokens) runsOn(i int) bool {
+	if i == 0 || ts[i].line == ts[i-1].line {
+		return false
+	}
+	next := ts.at(i + 1)
+	return ts[i].is("create") && (next.in(shapes) || next.in(modifiers) || next.is("index")) ||
+		ts[i].isAny("alter", "drop") && next.isAny("table", "view")
 }
 
 // excerpt cuts a user's text to what a sentence can hold.

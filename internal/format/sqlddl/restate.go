@@ -38,6 +38,9 @@ func (v version) holder(path, field string) *object {
 func (c *comparison) restate(change compat.Change) []compat.Change {
 	switch change.Rule {
 	case compat.FieldRemoved:
+		if c.after.open && change.Path == change.Old && c.after.gone[change.Old] == (contract.Pos{}) {
+			return nil // it may be among those that are not known, and the cause of that is reported
+		}
 		return []compat.Change{c.removed(change)}
 	case compat.FieldRenamed:
 		return c.renamed(change)

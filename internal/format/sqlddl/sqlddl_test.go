@@ -65,7 +65,6 @@ func TestAMigrationsChanges(t *testing.T) {
 			{"ALTER TABLE orders RENAME sent TO shipped", "breaking field-renamed sent"},
 			{"ALTER TABLE orders RENAME total TO amount", "breaking field-renamed total"},
 			{"ALTER TABLE users RENAME id TO user_id", "breaking field-renamed id"},
-			{"ALTER TABLE users RENAME TO people; CREATE VIEW users AS SELECT * FROM people", "compatible contract-added "},
 			{"ALTER TABLE users SET SCHEMA auth", "breaking contract-renamed "},
 			{"ALTER TABLE orders ALTER total TYPE bigint", "compatible type-widened total"},
 			{"ALTER TABLE orders ALTER total TYPE numeric(14, 2) USING total::numeric", "compatible type-widened total"},
@@ -157,6 +156,25 @@ func TestAMigrationsChanges(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestAViewCanStandInForARenamedTable(t *testing.T) {
+	before := reviewtest.Files{"V1__base.sql": postgres}
+	after := with(before, "V2__next.sql", "ALTER TABLE users RENAME TO people; CREATE VIEW users AS SELECT * FROM people;")
+	if r := reviewtest.Diff(t, before, after); r.Class() != compat.Compatible {
+		t.Errorf("got %q", reviewtest.Changes(r))
+	}
+}
+
+func TestAStarThatCannotBeExpandedRemovesNothing(t *testing.T) {
+	expectChanges(t, reviewtest.Files{"v.sql": "CREATE VIEW v AS SELECT a, b FROM elsewhere;"},
+		reviewtest.Files{"v.sql": "CREATE VIEW v AS SELECT * FROM elsewhere;"}, "risky query-changed  v.sql:1")
+}
+
+func TestDDLAfterAMissingSemicolon(t *testing.T) {
+	before := reviewtest.Files{"V1__base.sql": postgres}
+	expectChanges(t, before, with(before, "V2__next.sql", "UPDATE orders SET note = ''\nALTER TABLE orders DROP note;"),
+		"breaking field-removed note V2__next.sql:2", "risky ddl-not-followed  V2__next.sql:1")
 }
 
 func TestMigrationTools(t *testing.T) {
