@@ -59,6 +59,8 @@ func TestPromisesAreRanked(t *testing.T) {
 	} {
 		both(rule, weakAndStrong[0], weakAndStrong[1], tighterRule, weakerRule)
 	}
+	both("quality: [{field: a, %s}]", "rule: null_ratio, threshold: 0.5", "rule: null_ratio, threshold: 0.1", tighterRule, weakerRule)
+	both("quality: [{field: a, %s}]", "rule: not-null", "assertion: notNull", "", "")
 	both(sla, "freshness: 1d", "freshness_hours: 24", "", "")
 	both(sla, "availability: 0.999", "availability: 99.9%", "", "")
 	both(sla, "support: weekdays", "support: always", weakerSLA, weakerSLA)

@@ -85,6 +85,12 @@ func (d *Diff) unit(at Change, before, after *contract.Field, was, is string) bo
 		d.say(at, UnitChanged, from, to, ": the unit in its name went from %s to %s", from, to)
 		return true
 	}
+	if before.Name != after.Name && before.Description != after.Description {
+		if from, to, differ := unitsDiffer(unitsInName(before.Name), unitsInText(after.Description)); differ {
+			d.say(at, DescriptionUnitChanged, from, to, " was named as %s, and is now described as %s", from, to)
+			return true
+		}
+	}
 	if was == "" && after.Unit != "" {
 		if from, to, differ := unitsDiffer(unitsInText(before.Description), unitsInText("in "+is)); differ {
 			d.say(at, DescriptionUnitChanged, from, to, " was described as %s, and is now declared as %s", from, to)

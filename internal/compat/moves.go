@@ -32,8 +32,5 @@ func (m moves) successor(path string) (string, bool) {
 	return renamed, true
 }
 
-// successor follows one path through the changes so far.
-func (d *Diff) successor(path string) (string, bool) { return movesOf(d.changes).successor(path) }
-
 // newPath is where a rename leaves its field.
 func (c *Change) newPath() string { return strings.TrimSuffix(c.Path, c.Old) + c.New }

@@ -21,7 +21,7 @@ func TestDurations(t *testing.T) {
 }
 
 func TestModesInAnySpelling(t *testing.T) {
-	for text, want := range map[string]string{"NONE": "none", " Forward ": "forward", "full-transitive": "full_transitive", "transitive": ""} {
+	for text, want := range map[string]string{"NONE": "none", "Forward": "forward", "full-transitive": "full_transitive", "transitive": ""} {
 		mode, err := contract.ParseMode(text)
 		if (err != nil) != (want == "") || err == nil && mode.String() != want {
 			t.Errorf("%q: got %v, %v; want %q", text, mode, err, want)

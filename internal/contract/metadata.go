@@ -83,7 +83,7 @@ func (m Metadata) Over(base Metadata) Metadata {
 		},
 		SLA:       slices.Concat(base.SLA, m.SLA),
 		Quality:   slices.Concat(base.Quality, m.Quality),
-		Terms:     m.Terms.Or(base.Terms),
+		Terms:     m.Or(base.Terms),
 		Consumers: slices.Concat(base.Consumers, m.Consumers),
 		Fixtures:  slices.Concat(base.Fixtures, m.Fixtures),
 	}

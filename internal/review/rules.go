@@ -68,24 +68,27 @@ func (c *comparer) readSettings() error {
 	if err != nil {
 		return err
 	}
-	if edited.Problem != nil {
-		c.Obstacles = append(c.Obstacles, policy.Unreadable(*edited.Problem, policy.Effective{}))
-		c.mended = true // in that the old problem is no longer the one to mend
-		return nil
-	}
 	if edited.File != nil {
 		c.warn(edited.File.Warnings)
 	}
-	if !c.IntoDefault {
-		return nil
-	}
-	c.settingsChanged, c.mended = true, true
-	c.next = policy.Layered(c.Rules.Organization.File, edited.File)
-	if c.Rules.Repository.File == nil {
-		// A first file may go below the defaults freely, but not below the organisation's.
-		c.baseline = policy.Layered(edited.File, c.Rules.Organization.File)
+	switch {
+	case edited.Problem != nil:
+		c.Obstacles = append(c.Obstacles, policy.Unreadable(*edited.Problem, policy.Effective{}))
+		c.mended = true // in that the old problem is no longer the one to mend
+	case c.IntoDefault:
+		c.propose(edited.File)
 	}
 	return nil
+}
+
+// propose takes a settings file, or none, as the one that the change leaves.
+func (c *comparer) propose(file *policy.File) {
+	c.settingsChanged, c.mended = true, true
+	c.next = policy.Layered(c.Rules.Organization.File, file)
+	if c.Rules.Repository.File == nil {
+		// A first file may go below the defaults freely, but not below the organisation's.
+		c.baseline = policy.Layered(file, c.Rules.Organization.File)
+	}
 }
 
 // leavesFreely reports whether a contract is only left out by a first settings

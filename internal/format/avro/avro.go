@@ -43,10 +43,10 @@ func (Format) Compare(d *compat.Diff) {
 // reads is the specification's schema resolution for types that hold no others.
 // Logical types play no part in it.
 func reads(reader, writer *contract.Type) compat.Truth {
-	switch to, from := reader.Kind, writer.Kind; {
-	case to == from:
+	switch to, from := reader.Kind, writer.Kind; to {
+	case from:
 		return compat.TruthOf(reader.Bits >= writer.Bits && reader.Size == writer.Size)
-	case to == contract.Float:
+	case contract.Float:
 		return compat.TruthOf(from == contract.Integer)
 	default:
 		return compat.TruthOf(to == contract.String && from == contract.Bytes || to == contract.Bytes && from == contract.String)

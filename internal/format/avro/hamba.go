@@ -120,10 +120,10 @@ func (w *rewriter) schema(t *contract.Type, depth int) string {
 }
 
 func (w *rewriter) body(t *contract.Type, depth int) string {
-	switch {
-	case t.Kind == contract.Fixed:
+	switch t.Kind {
+	case contract.Fixed:
 		return fmt.Sprintf(`"type":"fixed","size":%d`, t.Size)
-	case t.Kind == contract.Record:
+	case contract.Record:
 		return `"type":"record","fields":` + list(t.Fields, func(field *contract.Field) string { return w.field(field, depth) })
 	}
 	body := `"type":"enum","symbols":` + list(t.Symbols, func(s contract.Symbol) string { return quote(s.Name) })

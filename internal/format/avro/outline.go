@@ -13,7 +13,7 @@ import (
 
 // Outline implements format.Format. Its symbols are the full names of types.
 func (Format) Outline(path string, text []byte) format.Outline {
-	s := skimmers.Get().(*skimmer) //nolint:errcheck // the pool holds nothing else
+	s := skimmers.Get().(*skimmer)
 	defer skimmers.Put(s)
 	s.skim(text)
 

@@ -96,6 +96,8 @@ var (
 	ruleKeys    = []string{"field", "assertion", "rule", "threshold", "allowed", "values", "min", "minimum", "max", "maximum", "name", "description"}
 	ruleDetails = []string{"pattern", "regex", "severity", "expression"}
 	everyRecord = contract.Level{Value: 1, Stronger: contract.Higher}
+
+	assertionSpellings = strings.NewReplacer("-", "_", " ", "_", "notnull", "not_null")
 )
 
 // quality reads a list of rules, or a mapping that has one under rules.
@@ -108,7 +110,7 @@ func quality(r *document.Reader, n *document.Node) []contract.Promise {
 	for _, item := range r.Items(n, "the quality rules") {
 		r.Keys(item, "a quality rule", slices.Concat(ruleKeys, ruleDetails)...)
 		rule := contract.Promise{
-			Name:    strings.ToLower(r.Text(item.Get("assertion", "rule"), "assertion")),
+			Name:    assertionSpellings.Replace(strings.ToLower(r.Text(item.Get("assertion", "rule"), "assertion"))),
 			Field:   r.Text(item.Get("field"), "field"),
 			Level:   everyRecord,
 			Allowed: r.Texts(item.Get("allowed", "values"), "allowed"),
@@ -119,6 +121,10 @@ func quality(r *document.Reader, n *document.Node) []contract.Promise {
 		}
 		if threshold := item.Get("threshold"); !threshold.Blank() {
 			rule.Level.Value, rule.Pos = Share(r, threshold, "threshold"), threshold.Pos
+		}
+		// The threshold of these is a ceiling, not the share of records that pass.
+		if shareClauses[rule.Name] == contract.Lower || strings.HasPrefix(rule.Name, "max_") && strings.Contains(rule.Name, "_rat") {
+			rule.Level.Stronger = contract.Lower
 		}
 		rule.Range.Min.Value = r.Number(item.Get("min", "minimum"), "min")
 		rule.Range.Max.Value = r.Number(item.Get("max", "maximum"), "max")

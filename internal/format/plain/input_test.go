@@ -35,7 +35,7 @@ func TestErrorsNameTheirLine(t *testing.T) {
 
 func TestSlipsAreWarnings(t *testing.T) {
 	for text, want := range map[string]string{
-		"- {name: a, type: int, requried: true}":                          `did you mean "required"?`,
+		"- {name: a, type: int, requird: true}":                           `did you mean "required"?`,
 		"- {name: a, type: strng}":                                        `did you mean "string"?`,
 		"- {name: total, type: int}\nquality: [{field: totl, rule: x}]":   `did you mean "total"?`,
 		"- {name: a, type: int}\nsla: {availability: 99.9}":               "read as 99.9%",

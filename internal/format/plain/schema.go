@@ -165,7 +165,9 @@ func (r *schemaReader) typeOf(n *document.Node, what string) *contract.Type {
 func (r *schemaReader) limits(n *document.Node, t *contract.Type) {
 	if n.Get("precision", "scale") != nil {
 		t.Precision = cmp.Or(r.Count(n.Get("precision"), "precision"), t.Precision)
-		t.Scale = cmp.Or(r.Count(n.Get("scale"), "scale"), t.Scale)
+		if scale := n.Get("scale"); !scale.Blank() {
+			t.Scale = r.Count(scale, "scale")
+		}
 		if t.Kind == contract.Decimal {
 			t.Spelling = fmt.Sprintf("decimal(%d,%d)", t.Precision, t.Scale)
 		}
