@@ -38,6 +38,10 @@ func (s *sets) forkOf(before, after view) (fork, bool) {
 		return f, false
 	}
 	f.removed, f.added = before.branches(f.before), after.branches(f.after)
+	for _, b := range slices.Concat(f.removed, f.added) {
+		s.places += 1 + len(b.parts)/8
+	}
+	s.places += min(len(f.removed)*len(f.added), maxWeighed) / 16
 	s.pair(&f)
 	return f, true
 }
@@ -82,9 +86,12 @@ func (v view) branches(u *union) []branch {
 
 func (v view) split(u *union) []branch {
 	v.chosen, v.inherited = append(slices.Clip(v.chosen), u), len(v.parts)
-	branches := make([]branch, len(u.branches))
-	for i, n := range u.branches {
-		branches[i] = branch{v.with(n), n}
+	var branches []branch
+	seen := map[*node]bool{}
+	for _, n := range u.branches {
+		if !seen[n.target()] {
+			seen[n.target()], branches = true, append(branches, branch{v.with(n), n})
+		}
 	}
 	return branches
 }
@@ -202,7 +209,7 @@ func unpaired(branches []branch, partners map[int]int) []branch {
 
 // title is the name that a branch was given, if any.
 func (b branch) title() string {
-	for _, n := range b.own() {
+	for _, n := range slices.Concat(conjunctionOf(b.node), b.own()) {
 		if name := cmp.Or(n.name, n.title); name != "" {
 			return name
 		}

@@ -117,6 +117,10 @@ func (s *site) enter(before, after view) *site {
 	inner.whole, inner.variant = [2]view{before, after}, s.variant
 	if len(before.heads) > 0 {
 		inner.typ = before.heads[0].model()
+		// A definition is not of the one variant that happened to lead to it.
+		if name := before.heads[0].target().name; name != "" && s.variant != "" {
+			inner.variant = " (in " + name + ")"
+		}
 	}
 	if len(after.heads) > 0 {
 		inner.pos = after.heads[0].target().pos
@@ -188,7 +192,7 @@ func (s *site) once(compare func()) compat.Directions {
 	if told, seen := s.walked[key]; seen {
 		return told
 	}
-	if len(s.walked) >= maxPlaces || s.depth > maxDepth {
+	if s.places++; s.places > maxPlaces || s.depth > maxDepth {
 		s.Add(compat.Change{
 			Rule: compat.Undecided, Directions: unknown, Pos: s.After.Pos, Harm: tooManyPlaces,
 			Summary: s.Subject("") + " changed in more places than can be compared",

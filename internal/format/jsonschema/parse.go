@@ -326,6 +326,10 @@ func (p parser) annotation(key string, value *document.Node) {
 		if isTrue(value) {
 			p.advise("nullable", value.Pos)
 		}
+	case "$id", "id":
+		if p.pointer == "" {
+			p.note(key, value)
+		}
 	case "title":
 		p.title = strings.TrimSpace(value.Text)
 		fallthrough

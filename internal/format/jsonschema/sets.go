@@ -15,6 +15,8 @@ type sets struct {
 	ids              map[*node]int
 	built, deferred  map[int]*valueset.Set
 	unsents          map[[2]string]*valueset.Set
+	// places counts the pairs of places and the branches that were looked at.
+	places int
 }
 
 func newSets(a, b *Schema) *sets {

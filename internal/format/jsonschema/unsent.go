@@ -7,7 +7,7 @@ import (
 )
 
 // maxPlaces bounds the pairs of places in two versions that are looked at.
-const maxPlaces = 50_000
+const maxPlaces = 200_000
 
 // sent returns what a producer on one version sends, as far as a reader on
 // another can tell. It is all that the writer admits, with the one exception to
@@ -23,7 +23,7 @@ func (s *sets) declaredOnly(writer, reader view) *valueset.Set {
 	key := [2]string{s.key(writer), s.key(reader)}
 	if s.unsents[key] == nil {
 		s.unsents[key] = s.Defer(func() *valueset.Set {
-			if len(s.unsents) > maxPlaces {
+			if s.places++; s.places > maxPlaces {
 				return s.Opaque(tooManyPlaces, 0)
 			}
 			if f, forks := s.forkOf(writer, reader); forks {

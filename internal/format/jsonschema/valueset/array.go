@@ -126,6 +126,9 @@ func (a *arrays) repeat() Answer {
 
 // fill builds the shortest array.
 func (a *arrays) fill() Answer {
+	if slices.ContainsFunc(a.caps, a.exceeds) {
+		return Answer{}
+	}
 	array := Answer{Member: &Value{Kind: Array}}
 	for i := range min(a.least, maxItems) {
 		item := a.item(i, array.Member.Items)
@@ -141,6 +144,17 @@ func (a *arrays) fill() Answer {
 		array.Member = unspelt.Member
 	}
 	return array
+}
+
+// exceeds reports whether more items can't help matching than a cap allows.
+func (a *arrays) exceeds(limit *Set) bool {
+	forced := 0
+	for i := 0; i < a.least && a.spend(2); i++ {
+		if a.solve(append(a.slot(i), limit.inner.Not())...).Empty() {
+			forced++
+		}
+	}
+	return forced >= limit.count
 }
 
 // exhausted is no answer at all while there is budget left.

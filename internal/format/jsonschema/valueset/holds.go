@@ -78,6 +78,7 @@ func (j judge) atom(f *formula, v *Value) truth {
 	case opKinds:
 		return truthOf(v.Kind&f.kinds != 0)
 	case opScalars:
+		j.spend(2)
 		return truthOf(v.Kind&(Array|Object) == 0 && f.spelt[v.String()])
 	case opAtLeast:
 		return truthOf(v.Number.Cmp(f.number) >= 0)

@@ -26,8 +26,16 @@ type member struct {
 
 func (u *Universe) object(limits []*Set) Answer {
 	o := &objects{Universe: u, span: spanOf(opMinMembers, limits), named: make(map[string]*member, len(limits))}
+	u.spend(4 * len(limits))
 	for _, l := range limits {
 		o.add(l)
+	}
+	// The members that must break a limit are the likeliest to have no value,
+	// and finding that out first spares the work on the others.
+	for _, l := range limits {
+		if l.op == opMember && l.negated && u.solve(o.ruled(l.text).values...).Empty() {
+			return Answer{}
+		}
 	}
 	var present []member
 	for _, name := range o.names {

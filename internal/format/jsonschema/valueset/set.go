@@ -93,6 +93,19 @@ func (s *Set) Presume() *Set {
 	return s
 }
 
+// kindsAtMost returns the kinds that a look at the operator alone leaves possible.
+func (s *Set) kindsAtMost() Kinds {
+	switch {
+	case s.op == opKinds && s.negated:
+		return AnyKind &^ s.kinds
+	case s.op == opKinds:
+		return s.kinds
+	case s.negated:
+		return s.op.limits()
+	}
+	return AnyKind
+}
+
 // resolved looks through Defer.
 func (s *Set) resolved() *Set {
 	for s.op == opDeferred {
@@ -211,6 +224,7 @@ func (u *Universe) Only(kinds Kinds, s *Set) *Set { return u.Or(u.Of(kinds).Not(
 
 // Values returns the set of just these concrete values.
 func (u *Universe) Values(values ...*Value) *Set {
+	u.spend(16 * len(values))
 	var sets []*Set
 	scalars := formula{shape: shape{op: opScalars}, spelt: map[string]bool{}}
 	for _, v := range values {

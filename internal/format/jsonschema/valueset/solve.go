@@ -5,9 +5,9 @@ import "slices"
 // Bounds on the work. They count steps and not time, so that a verdict is the
 // same on every machine.
 const (
-	questionBudget = 4_000_000
-	totalBudget    = 24_000_000
-	// smallQuestion is granted even when the total is spent, so that one hard
+	questionBudget = 2_000_000
+	totalBudget    = 12_000_000
+	// smallQuestion is granted for a while after the total is spent, so that one hard
 	// part of a schema doesn't hide a plain break in another.
 	smallQuestion = 5_000
 	maxNesting    = 400
@@ -68,6 +68,9 @@ func (s *solver) spend(steps int) bool {
 // Find looks for a value that is in all of sets.
 func (u *Universe) Find(sets ...*Set) Answer {
 	granted := max(min(questionBudget, u.totalLeft), smallQuestion)
+	if u.totalLeft < -totalBudget/2 {
+		granted = 0
+	}
 	u.left, u.settled = granted, nil
 	answer := u.solve(sets...)
 	u.totalLeft -= granted - u.left
@@ -148,7 +151,7 @@ func (s *search) try(b branch, option *Set) Answer {
 		}
 		s.trail = s.trail[:mark]
 	}()
-	if !s.assume(&b, option) {
+	if !s.assume(&b, option) || !s.propagate(&b) {
 		return Answer{}
 	}
 	if !s.spend(4 + len(b.limits) + len(b.unions)) {
@@ -158,7 +161,7 @@ func (s *search) try(b branch, option *Set) Answer {
 	if answer.Empty() {
 		return answer
 	}
-	options, missed := s.missed(b.unions, answer.Member)
+	options, missed := s.missed(b, answer.Member)
 	if !missed {
 		return answer
 	}
@@ -187,29 +190,42 @@ func (s *search) assume(b *branch, set *Set) bool {
 		return set != s.None
 	case set.op == opAnd:
 		return !slices.ContainsFunc(set.parts, func(part *Set) bool { return !s.assume(b, part) })
-	case set.op == opKinds && set.negated:
-		b.kinds &^= set.kinds
-	case set.op == opKinds:
-		b.kinds &= set.kinds
-	default:
-		if b.limits = append(b.limits, set); set.negated {
-			b.kinds &= set.op.limits()
+	case set.op != opKinds:
+		b.limits = append(b.limits, set)
+	}
+	b.kinds &= set.kindsAtMost()
+	return b.kinds != 0
+}
+
+// propagate takes the only way into each union that has just one, drops the
+// unions that are settled, and reports whether the branch is still possible.
+func (s *search) propagate(b *branch) bool {
+	for again := true; again && s.left > 0; {
+		unions := b.unions
+		again, b.unions = false, nil
+		for _, union := range unions {
+			switch live, open := s.options(union, b.kinds); {
+			case !open:
+			case len(live) > 1:
+				b.unions = append(b.unions, union)
+			case len(live) == 0 || !s.assume(b, live[0]):
+				return false
+			default:
+				again = true
+			}
 		}
 	}
-	return b.kinds != 0
+	return true
 }
 
 // missed returns the options of a union that a value may not be in: one that it
 // surely isn't in if there is any, and of those the one with the fewest.
-func (s *search) missed(unions []*Set, v *Value) (options []*Set, missed bool) {
+func (s *search) missed(b branch, v *Value) (options []*Set, missed bool) {
 	j, worst := s.judge(), yes
-	for _, union := range unions {
-		live, open := s.options(union)
+	for _, union := range b.unions {
+		live, open := s.options(union, b.kinds)
 		if !open || worst == no && len(live) >= len(options) {
 			continue
-		}
-		if len(live) == 0 {
-			return nil, true
 		}
 		if t := j.holds(union, v); t < worst || t == worst && len(live) < len(options) {
 			options, worst = live, t
@@ -219,13 +235,13 @@ func (s *search) missed(unions []*Set, v *Value) (options []*Set, missed bool) {
 }
 
 // options lists the ways into a union that are not ruled out, unless one is taken already.
-func (s *search) options(union *Set) (live []*Set, open bool) {
-	s.spend(len(union.parts) / 2)
+func (s *search) options(union *Set, kinds Kinds) (live []*Set, open bool) {
+	s.spend(2 + len(union.parts))
 	for _, part := range union.parts {
 		switch part = part.resolved(); {
 		case s.assumed[part.Not()]:
 			return nil, false
-		case !s.assumed[part]:
+		case !s.assumed[part] && part.Not().kindsAtMost()&kinds != 0:
 			live = append(live, part.Not())
 		}
 	}

@@ -60,11 +60,12 @@ func (u *Universe) text(limits []*Set) Answer {
 		return tooMuchWork
 	}
 
+	u.spend(20 + len(excluded))
 	samples = append(samples, "example", "example"+strconv.Itoa(len(excluded)), strings.Repeat("a", lengths.least))
 	if answer := u.pickText(limits, samples); answer.Found() {
 		return answer
 	}
-	if excluded != nil {
+	if excluded != nil && u.spend(50*len(excluded)) {
 		if p, err := pattern.Exactly(excluded); err == nil {
 			query.Avoiding = append(query.Avoiding, p)
 		}
