@@ -30,6 +30,12 @@ func (Format) Compare(d *compat.Diff) {
 	if was, is := c.was.conditions, c.is.conditions; is.IsSet() && was.Value != is.Value {
 		c.Say(compat.Change{Rule: compat.Undecided, Old: was.Value, New: is.Value, Pos: is.Pos}, " is now built or enforced only if %s", is.Value)
 	}
+	// An alias keeps the table's name, and is of no help to refs.
+	if was, is := c.was.model, c.is.model; !strings.EqualFold(was, is) && d.After.AnswersTo(d.Before.Name) {
+		change := compat.Change{Rule: compat.ContractRenamed, Old: was, New: is, Pos: d.After.Pos}
+		change.Harm, change.Fix = "refs to the old name fail", "Keep the name, or add the new model beside the old one."
+		c.Say(change, " is no longer the model %s", was)
+	}
 	if c.was.version != "" && c.was.version != c.is.version {
 		change := compat.Change{Rule: compat.ModelVersionRemoved, Old: c.was.version, New: c.is.version, Pos: d.After.Pos}
 		c.Say(change, " no longer has version %s", c.was.version)

@@ -15,7 +15,8 @@ import (
 
 // relation is what a model says beyond its contract.Contract.
 type relation struct {
-	version string
+	// model and version are what a ref names.
+	model, version string
 	// latest is the version that a ref with none means, and latestSchema its columns.
 	latest       contract.Stated[string]
 	latestSchema *contract.Type
@@ -73,7 +74,7 @@ func (r *modelReader) read() *contract.Contract {
 	r.schema()
 	r.metadata()
 	r.placement()
-	r.relation.version = r.v()
+	r.relation.model, r.relation.version = r.name, r.v()
 	if r.version != nil {
 		r.relation.latest = contract.Stated[string]{Value: r.latest.v(), Pos: cmp.Or(r.properties.Get("latest_version"), r.latest.version).Pos}
 	}

@@ -77,6 +77,7 @@ func TestChanges(t *testing.T) {
 		"Python model":           {nil, files{queryFile: "", "shop/models/marts/orders.py": "def model(dbt, s):\n  dbt.config(enabled=False)"}, removed},
 		"enforcement computed":   {nil, configured(`contract={"enforced": var("strict")}`), "risky compatibility-undecided"},
 		"view by config()":       {nil, configured("materialized='view'"), "breaking materialization-weakened"},
+		"ephemeral":              {nil, configured("materialized='ephemeral'"), "breaking materialization-weakened"},
 		"incremental":            {nil, configured("materialized='incremental'"), "compatible annotation-changed"},
 		"alias":                  {nil, configured("alias='purchases'"), "breaking physical-name-changed"},
 		"schema":                 {nil, model("config: {schema: finance}"), "breaking physical-name-changed"},
@@ -84,6 +85,10 @@ func TestChanges(t *testing.T) {
 		"access moved to config": {model("access: public"), model("config: {access: public}"), ""},
 		"model renamed": {
 			nil, files{propertiesFile: "models: [{name: sales, " + columns + "}]", queryFile: "", "shop/models/marts/sales.sql": "select 1"}, "breaking contract-renamed",
+		},
+		"renamed but for its table": {
+			nil, files{propertiesFile: "models: [{name: sales, config: {alias: orders}, " + columns + "}]", queryFile: "", "shop/models/marts/sales.sql": "select 1"},
+			"breaking contract-renamed, risky contract-renamed-with-alias",
 		},
 
 		"not_null column added": {column(""), entry("columns: [{name: x, data_type: int}, {name: y, data_type: int, constraints: [{type: not_null}, {type: unique}]}]"), "compatible field-added"},

@@ -36,7 +36,7 @@ func namedAsContract(path string) bool {
 
 // Outline implements format.Format.
 func (Format) Outline(path string, text []byte) format.Outline {
-	if !namedAsContract(path) && !bytes.Contains(text, []byte(standardKind)) && !bytes.Contains(text, []byte(specificationKey)) {
+	if !bytes.Contains(text, []byte("apiVersion")) && !bytes.Contains(text, []byte(standardKind)) && !bytes.Contains(text, []byte(specificationKey)) {
 		return format.Outline{}
 	}
 	keys := document.TopLevel(text)
@@ -60,7 +60,7 @@ func (Format) Outline(path string, text []byte) format.Outline {
 // marked reports whether a document is of either standard, by three of its keys.
 // A Kubernetes resource may be of the same kind, but has a group in its apiVersion.
 func marked(path, kind, apiVersion, specification string) bool {
-	standard := kind == standardKind || namedAsContract(path) && strings.HasPrefix(apiVersion, "v3")
+	standard := strings.EqualFold(kind, standardKind) || namedAsContract(path) && strings.HasPrefix(apiVersion, "v3")
 	return specification != "" || standard && !strings.Contains(apiVersion, "/")
 }
 
