@@ -119,6 +119,16 @@ type Change struct {
 	Promise string
 }
 
+// Witness is a record that proves a direction false.
+type Witness struct {
+	// Direction is contract.Backward or contract.Forward.
+	Direction contract.Mode
+	// Record is plain JSON, and valid for the writer.
+	Record string
+	// Outcome is what the reader does with it: "reads 4294967297 as 1".
+	Outcome string
+}
+
 // Where returns the line that shows the change best.
 func (c *Change) Where() contract.Pos { return cmp.Or(c.Gone, c.Pos) }
 

@@ -41,6 +41,8 @@ func (d *Diff) name() {
 	case strings.EqualFold(before.Name, after.Name):
 	case namedBySchema(before) && namedBySchema(after) && before.Schema.Name != "" && after.Schema.Name != "":
 		// Reported as the rename of the type.
+	case namedBySchema(after) && after.FullName == before.FullName && after.AnswersTo(before.Name):
+		// Its file gained a second contract, with which it now shares the sidecar's name.
 	case strings.EqualFold(before.Name, contract.ShortName(after.FullName)):
 		d.say(d.at(after.Pos), AnnotationChanged, "name", "", " is now the name of %s", before.Name)
 	default:

@@ -8,7 +8,7 @@ type moves map[string]*Change
 func movesOf(changes []Change) moves {
 	moved := moves{}
 	for i, change := range changes {
-		if change.Rule == FieldRemoved || change.Rule == FieldRenamed || change.Rule == FieldRenamedWithAlias {
+		if change.Rule == FieldRemoved || change.Rule == FieldRenamed || change.Rule == FieldRenamedWithAlias || change.Rule == RenamedUnderNumber {
 			moved[change.Path] = &changes[i]
 		}
 	}

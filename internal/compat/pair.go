@@ -30,7 +30,17 @@ var identities = []func(c *contract.Contract) []string{
 	keyOf(qualified),
 	keyOf(named),
 	(*contract.Contract).Names,
+	shapeInFile,
 	keyOf(inFile),
+}
+
+// shapeInFile matches what was renamed in a file of several contracts, where
+// the format can tell that all but the name is the same.
+func shapeInFile(c *contract.Contract) []string {
+	if native, ok := c.Native.(interface{ Shape() string }); ok {
+		return []string{c.Pos.File + "\x00" + native.Shape()}
+	}
+	return nil
 }
 
 func inFile(c *contract.Contract) string     { return c.Pos.File }

@@ -39,6 +39,9 @@ func (c *comparer) namesakes(pairs []compat.Pair) (namesakes, error) {
 func (c *comparer) added(added *contract.Contract, namesakes namesakes) ([]compat.Change, *compat.Verdict) {
 	var older *contract.Contract
 	for _, other := range namesakes[strings.ToLower(added.Name)] {
+		if native, ok := added.Native.(interface{ IsVersionOf(contract.Native) bool }); ok && !native.IsVersionOf(other.Native) {
+			continue
+		}
 		if other.Generation() < added.Generation() && (older == nil || other.Generation() > older.Generation()) {
 			older = other
 		}

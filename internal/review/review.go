@@ -74,7 +74,8 @@ func items(rulings []policy.Ruling) []Item {
 				continue
 			}
 			item, reached := &items[at], ruling
-			if file := finding.Where().File; ruling.Contract().Pos.File == file && item.Ruling.Contract().Pos.File != file {
+			file := finding.Where().File
+			if ruling.Contract().Pos.File == file && (item.Ruling.Contract().Pos.File != file || len(finding.Path) < len(item.Path)) {
 				item.Finding, item.Ruling, reached = finding, ruling, item.Ruling
 			}
 			item.Reaches, item.Hit = append(item.Reaches, reached), append(item.Hit, finding.Hit...)

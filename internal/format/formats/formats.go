@@ -4,14 +4,22 @@ package formats
 import (
 	"github.com/contractbot/contractbot/internal/format"
 	"github.com/contractbot/contractbot/internal/format/avro"
+	"github.com/contractbot/contractbot/internal/format/dbt"
+	"github.com/contractbot/contractbot/internal/format/jsonschema"
+	"github.com/contractbot/contractbot/internal/format/odcs"
 	"github.com/contractbot/contractbot/internal/format/plain"
+	"github.com/contractbot/contractbot/internal/format/protobuf"
 )
 
 // Known is every format that contractbot reads.
 var Known = format.Set{
 	All: []format.Format{
 		avro.Format{},
+		dbt.Format{},
+		jsonschema.Format{},
+		odcs.Format{},
 		plain.Format{},
+		protobuf.Format{},
 	},
 	Plain: plain.Format{},
 }

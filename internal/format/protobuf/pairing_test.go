@@ -1,0 +1,30 @@
+package protobuf_test
+
+import "testing"
+
+func TestSeveralRenamesInOneFile(t *testing.T) {
+	expect(t, one(proto3+"message A { bool a = 1; }\nmessage B { bool b = 1; }"), one(proto3+"message C { bool a = 1; }\nmessage D { bool b = 1; }"),
+		"risky type-renamed  a.proto:2", "risky type-renamed  a.proto:3")
+}
+
+func TestAChangeIsShownOnItsOwnMessage(t *testing.T) {
+	const service = proto3 + "service S { rpc Get(M) returns (M); }\n"
+	expect(t, one(service+"message M { bool a = 1; }"), one(service+"message M {}"), "breaking field-removed a a.proto:3")
+}
+
+func TestAKeyFollowsItsField(t *testing.T) {
+	side := func(name string) files {
+		return with(one(proto3+"message M { string "+name+" = 1; }"), "a.contract.yaml",
+			"contract: {name: M}\nschema: {file: a.proto}\nsemantics: {business_key: ["+name+"]}")
+	}
+	expect(t, side("a"), side("b"), "risky field-renamed-same-number a a.proto:2")
+}
+
+func TestASecondMessageSharesTheSidecar(t *testing.T) {
+	expect(t, described(orders, "orders"), described(orders+"message OrderCancelled {}", "orders"), "compatible contract-added  a.proto:6")
+}
+
+func TestAnotherPackageIsNoNewVersion(t *testing.T) {
+	before := files{"a/v1/a.proto": `syntax = "proto3"; package a.v1; message M {}`}
+	expect(t, before, with(before, "b/v2/b.proto", `syntax = "proto3"; package b.v2; message M {}`), "compatible contract-added  b/v2/b.proto:1")
+}
