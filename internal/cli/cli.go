@@ -66,7 +66,9 @@ Exit status: 0 passes, 1 is blocked, 2 could not run.`,
 	root.SetVersionTemplate("contractbot {{.Version}}\n")
 	root.SetFlagErrorFunc(usageError)
 	root.AddCommand(
+		changelogCommand(),
 		checkCommand(),
+		consumersCommand(),
 		demoCommand(),
 		diffCommand(),
 		planCommand(),

@@ -65,11 +65,12 @@ func (c *localChange) compare(repo *gitsource.Local) (*review.Comparison, error)
 	if in.Rules.Repository, err = review.ReadSettings(tip); err != nil {
 		return nil, err
 	}
-	// A consumers file that is broken on the base blocks nobody, and the comparison warns of it.
-	if in.Inventory, _, err = review.ReadConsumers(tip); err != nil {
+	in.Inventory = in.Rules.LocalInventory(tip, in.Index)
+	comparison, err := review.CompareLanding(mergeBase, tip, head, in)
+	if err != nil {
 		return nil, err
 	}
-	return review.CompareLanding(mergeBase, tip, head, in)
+	return comparison, comparison.CheckConsumers(mergeBase, head, "", in.Rules.LocalCatalogue(head, in.Index))
 }
 
 // headOf returns the files that have the change, and the commit that they build on.

@@ -59,12 +59,7 @@ func Find(catalogue Catalogue, ref Ref) ([]Entry, error) {
 		return nil, err
 	}
 	if len(found) == 0 {
-		names, err := catalogue.Names()
-		if err != nil {
-			return nil, err
-		}
-		names = slices.DeleteFunc(names, func(name string) bool { return strings.EqualFold(name, ref.Name) })
-		return nil, Miss(fmt.Sprintf("no contract that can be seen from here is called %q%s", ref, nearest.Hint(ref.Name, names)))
+		return nil, unknown(catalogue, ref)
 	}
 
 	var choices []string
@@ -84,6 +79,22 @@ func Find(catalogue Catalogue, ref Ref) ([]Entry, error) {
 	}
 	slices.SortStableFunc(found, func(a, b Entry) int { return cmp.Compare(b.Generation(), a.Generation()) })
 	return found, nil
+}
+
+func unknown(catalogue Catalogue, ref Ref) error {
+	elsewhere, err := catalogue.Named(ref.Name)
+	if err != nil {
+		return err
+	}
+	names, err := catalogue.Names()
+	if err != nil {
+		return err
+	}
+	hint := nearest.Hint(ref.Name, names)
+	if len(elsewhere) > 0 {
+		hint = fmt.Sprintf("; did you mean %q?", Ref{elsewhere[0].Repository, elsewhere[0].Name})
+	}
+	return Miss(fmt.Sprintf("no contract that can be seen from here is called %q%s", ref, hint))
 }
 
 func named(catalogue Catalogue, ref Ref) ([]Entry, error) {
@@ -136,7 +147,8 @@ func FindField(versions []Entry, path string) (Entry, string, error) {
 }
 
 // Check returns a problem for each contract or field of the file that doesn't exist.
-func (f File) Check(catalogue Catalogue) ([]contract.Problem, error) {
+// Unless the catalogue is complete, a contract that it lacks may be elsewhere.
+func (f File) Check(catalogue Catalogue, complete bool) ([]contract.Problem, error) {
 	var problems []contract.Problem
 	note := func(pos contract.Pos, err error) error {
 		if miss, ok := errors.AsType[Miss](err); ok {
@@ -148,6 +160,9 @@ func (f File) Check(catalogue Catalogue) ([]contract.Problem, error) {
 	for _, consumer := range f.Consumers {
 		for _, read := range consumer.Reads {
 			versions, err := Find(catalogue, ParseRef(read.Contract.Value))
+			if _, missed := errors.AsType[Miss](err); missed && !complete {
+				continue
+			}
 			if err := note(read.Contract.Pos, err); err != nil {
 				return nil, err
 			}

@@ -81,7 +81,7 @@ func (t *Type) fieldCalled(name string) *Field {
 		return field
 	}
 	for _, field := range t.Fields {
-		if strings.EqualFold(field.Name, name) || slices.Contains(field.Aliases, name) {
+		if strings.EqualFold(field.Name, name) || slices.ContainsFunc(field.Aliases, func(alias string) bool { return strings.EqualFold(alias, name) }) {
 			return field
 		}
 	}

@@ -80,18 +80,20 @@ func (e LogEntry) Lines() []string {
 
 // Ownership says, in plain text, whom to call about a contract.
 func Ownership(c *contract.Contract) string {
-	owner := c.Owner.Value
-	if owner == (contract.Owner{}) {
-		return "It names no owner."
+	return ownership(c.Owner.Value, func(s string) string { return s })
+}
+
+// OwnershipMarkdown is Ownership with each name as code, to be copied as it is.
+func OwnershipMarkdown(c *contract.Contract) string { return ownership(c.Owner.Value, Code) }
+
+func ownership(owner contract.Owner, name func(string) string) string {
+	var parts []string
+	for _, part := range [][2]string{{"Owner", owner.Team}, {"On call", owner.Contact}, {"Slack", owner.Slack}} {
+		if part[1] != "" {
+			parts = append(parts, part[0]+": "+name(part[1])+".")
+		}
 	}
-	text := "Owner: " + cmp.Or(owner.Team, "not named") + "."
-	if owner.Contact != "" {
-		text += " On call: " + owner.Contact + "."
-	}
-	if owner.Slack != "" {
-		text += " Slack: " + owner.Slack + "."
-	}
-	return text
+	return cmp.Or(Sentences(parts...), "It names no owner.")
 }
 
 // ChangelogMarkdown writes entries, with at most so many changes of each.

@@ -20,6 +20,8 @@ type Readership struct {
 	Readers []consumers.Reader
 	// Registered says that the contract has readers, of this field or not.
 	Registered bool
+	// Recent are its last versions, newest first.
+	Recent []LogEntry
 }
 
 // ReadershipOf picks the readers of a field from those of its contract.
@@ -44,7 +46,43 @@ func (r Readership) Headline() string {
 
 // Markdown writes the answer, with at most so many rows.
 func (r Readership) Markdown(most int) string {
-	return "**" + Text(r.Headline()) + "** " + Text(Ownership(r.Contract)) + "\n\n" + ReadersMarkdown(r.Readers, most)
+	text := "**" + Text(r.Headline()) + "** " + OwnershipMarkdown(r.Contract) + "\n\n" + ReadersMarkdown(r.Readers, most)
+	if len(r.Recent) > 0 {
+		text += "\n**Recent changes**\n\n" + ChangelogMarkdown(r.Recent, most)
+	}
+	return text
+}
+
+// About says, as JSON, which contract an answer is about and whom to call.
+type About struct {
+	Contract string `json:"contract"`
+	File     string `json:"file"`
+	Owner    struct {
+		Team    string `json:"team"`
+		Contact string `json:"contact"`
+		Slack   string `json:"slack"`
+	} `json:"owner"`
+}
+
+// AboutContract returns a contract's About.
+func AboutContract(c *contract.Contract) About {
+	about, owner := About{Contract: c.Name, File: c.Pos.File}, c.Owner.Value
+	about.Owner.Team, about.Owner.Contact, about.Owner.Slack = owner.Team, owner.Contact, owner.Slack
+	return about
+}
+
+// ReadershipResult is a Readership as JSON.
+type ReadershipResult struct {
+	About
+	Field     string           `json:"field,omitempty"`
+	Summary   string           `json:"summary"`
+	Consumers []ConsumerResult `json:"consumers"`
+	Recent    []LogEntry       `json:"recent_changes"`
+}
+
+// JSON returns the answer in the form that is encoded.
+func (r Readership) JSON() ReadershipResult {
+	return ReadershipResult{AboutContract(r.Contract), r.Field, r.Headline(), ConsumersJSON(r.Readers), append([]LogEntry{}, r.Recent...)}
 }
 
 // ReadersMarkdown writes a table of readers, with at most so many rows.

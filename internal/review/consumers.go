@@ -1,12 +1,13 @@
 package review
 
 import (
-	"errors"
 	"slices"
+	"sync"
 
 	"github.com/contractbot/contractbot/internal/consumers"
 	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/format"
+	"github.com/contractbot/contractbot/internal/format/dbt"
 	"github.com/contractbot/contractbot/internal/format/formats"
 	"github.com/contractbot/contractbot/internal/policy"
 	"github.com/contractbot/contractbot/internal/tree"
@@ -57,6 +58,11 @@ func (r Rules) Declared(repository string, before, after *tree.Tree, index *form
 			d.Nodes[consumers.Registered] = file.Nodes()
 		}
 	}
+	if stale(dbt.AffectsLineage) {
+		if d.Nodes[consumers.DBT], err = dbt.Lineage(after, settings.Ignores); err != nil {
+			return d, err
+		}
+	}
 	if stale(isCopy) {
 		paths := slices.DeleteFunc(after.Paths(), func(path string) bool { return !isCopy(path) })
 		// Copies are often kept where nothing else is looked for, as in vendor.
@@ -69,8 +75,53 @@ func (r Rules) Declared(repository string, before, after *tree.Tree, index *form
 	return d, nil
 }
 
-// CheckConsumers looks over a change to the consumers file of a repository. One
-// that it breaks is an obstacle, and a name that the catalogue lacks a warning.
+// LocalInventory returns the consumers that a repository knows of by itself.
+// It reads them only if it is asked.
+func (r Rules) LocalInventory(t *tree.Tree, index *format.Index) Inventory {
+	return localInventory(sync.OnceValues(func() (Declared, error) { return r.Declared("", nil, t, index) }))
+}
+
+type localInventory func() (Declared, error)
+
+func (declared localInventory) Readers(c *contract.Contract) ([]consumers.Reader, error) {
+	d, err := declared()
+	if err != nil {
+		return nil, err
+	}
+	return consumers.Inventory{Graph: consumers.Nodes(slices.Concat(d.Nodes[consumers.Registered], d.Nodes[consumers.DBT]))}.Readers(c)
+}
+
+// LocalCatalogue returns the contracts of a repository, other than copies. It
+// reads them only if it is asked.
+func (r Rules) LocalCatalogue(t *tree.Tree, index *format.Index) consumers.Catalogue {
+	return localCatalogue(sync.OnceValues(func() (entries consumers.Entries, err error) {
+		loaded, err := r.Contracts(t, index)
+		for _, c := range loaded.Contracts {
+			if !r.Settings().For(c).Copy.Value {
+				entries = append(entries, consumers.Entry{Contract: c})
+			}
+		}
+		return entries, err
+	}))
+}
+
+type localCatalogue func() (consumers.Entries, error)
+
+func (load localCatalogue) Named(name string) ([]consumers.Entry, error) {
+	entries, err := load()
+	found, _ := entries.Named(name) // it is in memory
+	return found, err
+}
+
+func (load localCatalogue) Names() ([]string, error) {
+	entries, err := load()
+	names, _ := entries.Names() // it is in memory
+	return names, err
+}
+
+// CheckConsumers warns of each contract or field that a changed consumers file
+// names and the catalogue lacks. With no repository's name the catalogue is a
+// local one, which can't know of others' contracts.
 func (c *Comparison) CheckConsumers(before, after *tree.Tree, repository string, catalogue consumers.Catalogue) error {
 	if !slices.ContainsFunc(consumers.Paths, func(path string) bool {
 		was, _ := before.ID(path)
@@ -79,27 +130,18 @@ func (c *Comparison) CheckConsumers(before, after *tree.Tree, repository string,
 	}) {
 		return nil
 	}
-	_, wasBroken, errBefore := ReadConsumers(before)
-	file, problem, errAfter := ReadConsumers(after)
-	if err := errors.Join(errBefore, errAfter); err != nil {
+	file, _, err := ReadConsumers(after) // Compare has reported one that is broken
+	if err != nil {
 		return err
 	}
-	if problem != nil && wasBroken == nil {
-		c.Obstacles = append(c.Obstacles, policy.Unreadable(*problem, policy.Effective{}))
-		return nil
-	}
-
 	proposed := proposedCatalogue{Catalogue: catalogue}
 	for _, k := range c.Cases {
 		if k.After != nil && !k.Settings.Copy.Value {
 			proposed.own = append(proposed.own, consumers.Entry{Contract: k.After, Repository: repository})
 		}
 	}
-	problems, err := file.Check(proposed)
-	if problem != nil {
-		problems = append(problems, *problem)
-	}
-	for _, problem := range append(file.Warnings, problems...) {
+	problems, err := file.Check(proposed, repository != "")
+	for _, problem := range problems {
 		c.Warnings = append(c.Warnings, Warning{Problem: problem})
 	}
 	return err

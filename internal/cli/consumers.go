@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"math"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/contractbot/contractbot/internal/consumers"
+	"github.com/contractbot/contractbot/internal/format"
+	"github.com/contractbot/contractbot/internal/gitsource"
+	"github.com/contractbot/contractbot/internal/report"
+	"github.com/contractbot/contractbot/internal/review"
+)
+
+// workspace is the working tree's contracts and consumers.
+type workspace struct {
+	repo      *gitsource.Local
+	index     *format.Index
+	catalogue consumers.Catalogue
+	inventory review.Inventory
+}
+
+func inWorkspace(use func(w workspace) error) error {
+	repo, err := openRepository()
+	if err != nil {
+		return err
+	}
+	defer repo.Close()
+	files, err := repo.WorkingTree()
+	if err != nil {
+		return err
+	}
+	var rules review.Rules
+	if rules.Repository, err = review.ReadSettings(files); err != nil {
+		return err
+	}
+	if problem := rules.Repository.Problem; problem != nil {
+		return problem
+	}
+	// Passing over a broken consumers file would answer that nobody reads anything.
+	if _, problem, err := review.ReadConsumers(files); err != nil {
+		return err
+	} else if problem != nil {
+		return problem
+	}
+	index := &format.Index{}
+	return use(workspace{repo, index, rules.LocalCatalogue(files, index), rules.LocalInventory(files, index)})
+}
+
+func consumersCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "consumers CONTRACT[.FIELD]",
+		Short: "Say who reads a contract or a field, whom to call, and what changed lately",
+		Long: `Say who reads a contract or one of its fields, who owns it, and what changed in it
+lately. It knows the consumers that this repository declares: in its consumers
+file, in the contract, and in its dbt projects.`,
+		Example: "  contractbot consumers orders\n  contractbot consumers orders.shipping.address.zip",
+		Args:    arguments(1, 1),
+	}
+	format := addFormatFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		return inWorkspace(func(w workspace) error {
+			const recent = 3
+			entry, field, err := consumers.Look(w.catalogue, args[0])
+			if err != nil {
+				return err
+			}
+			readers, err := w.inventory.Readers(entry.Contract)
+			if err != nil {
+				return err
+			}
+			answer := report.ReadershipOf(entry.Contract, field, readers)
+			if answer.Recent, err = w.changelog(entry.Contract, recent); err != nil {
+				return err
+			}
+
+			p := newPrinter(cmd)
+			switch format.value {
+			case asJSON:
+				return printJSON(p, answer.JSON())
+			case asMarkdown:
+				p.printf("%s", answer.Markdown(math.MaxInt))
+			default:
+				p.readership(answer)
+			}
+			return p.Flush()
+		})
+	}
+	return cmd
+}
+
+func (p *printer) readership(answer report.Readership) {
+	p.printf("%s\n%s\n", p.paint(bold, answer.Headline()), p.paint(plain, report.Ownership(answer.Contract)))
+	for _, r := range answer.Readers {
+		p.printf("\n  %s\n", p.paint(plain, report.Sentences(report.Route(r), strings.Join(r.Owners, " "), r.Slack)))
+		p.printf("    %s\n    %s\n", p.paint(plain, "reads "+report.FieldsRead(r)), p.paint(faint, report.Provenance(r)))
+	}
+	if len(answer.Recent) > 0 {
+		p.printf("\n%s\n", p.paint(bold, "Recent changes"))
+		p.changelog(answer.Recent)
+	}
+}

@@ -1,0 +1,61 @@
+package lineage_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/contractbot/contractbot/internal/consumers"
+	"github.com/contractbot/contractbot/internal/lineage"
+)
+
+func TestEventsBuildUpAJob(t *testing.T) {
+	var job consumers.Node
+	for _, step := range []struct{ name, event, want string }{
+		{
+			"a start names datasets and owners",
+			`{"eventType": "START", "job": {"namespace": "airflow", "name": "load", "facets": {"ownership": {"owners": [
+				{"name": "team:@harbor/data"}, {"name": "user:jobs@example.com"}, {"name": "@x](http://example.com)"}]}}},
+			  "inputs": [{"name": "orders"}, {"name": "rates"}], "outputs": [{"name": "sales"}]}`,
+			"airflow/load [@harbor/data] orders[] map[] rates[] map[] → [sales]",
+		},
+		{
+			"a complete run gives columns, and is all of the inputs",
+			`{"eventType": "COMPLETE", "job": {"namespace": "airflow", "name": "load"}, "inputs": [{"name": "orders"}],
+			  "outputs": [{"name": "sales", "facets": {"columnLineage": {
+				"fields": {"who": {"inputFields": [{"name": "orders", "field": "buyer"}]}},
+				"dataset": [{"name": "orders", "field": "state"}]}}}]}`,
+			"airflow/load [@harbor/data] orders[buyer state] map[buyer:[who] state:[]] → [sales]",
+		},
+		{
+			"the next start forgets no columns",
+			`{"eventType": "START", "job": {"namespace": "airflow", "name": "load"}, "inputs": [{"name": "orders"}]}`,
+			"airflow/load [@harbor/data] orders[buyer state] map[buyer:[who] state:[]] → [sales]",
+		},
+		{
+			"nor does an end that lists nothing",
+			`{"eventType": "COMPLETE", "job": {"namespace": "airflow", "name": "load"}}`,
+			"airflow/load [@harbor/data] orders[buyer state] map[buyer:[who] state:[]] → [sales]",
+		},
+	} {
+		event, err := lineage.Parse([]byte(step.event))
+		if err != nil {
+			t.Fatalf("%s: %v", step.name, err)
+		}
+		job = event.Apply(job)
+		got := fmt.Sprint(job.Name, " ", job.Owners)
+		for _, input := range job.Inputs {
+			got += fmt.Sprint(" ", input.Dataset, input.Fields, input.Feeds)
+		}
+		if got += fmt.Sprint(" → ", job.Outputs); got != step.want {
+			t.Errorf("%s:\n got %s\nwant %s", step.name, got, step.want)
+		}
+	}
+}
+
+func TestParseRefusesWhatIsNoEvent(t *testing.T) {
+	for _, body := range []string{``, `[]`, `{}`, `{"job": {"name": 1}}`} {
+		if _, err := lineage.Parse([]byte(body)); err == nil {
+			t.Errorf("%q was taken", body)
+		}
+	}
+}
