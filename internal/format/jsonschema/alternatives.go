@@ -98,7 +98,8 @@ func (s *site) sameAround(f fork) bool {
 func (s *site) lone(b branch, has, lacks view) (read, overlap compat.Truth, why string) {
 	own := s.Find(s.admitted(b.view), s.declaredOnly(has, lacks), s.admitted(lacks).Not())
 	var clash valueset.Answer
-	if b.node != nil && slices.ContainsFunc(b.chosen, func(u *union) bool { return u.exclusive }) {
+	exclusive := slices.ContainsFunc(b.chosen, func(u *union) bool { return u.exclusive })
+	if exclusive && !s.Find(s.admitted(lacks), s.of(b.node)).Empty() {
 		inRest := s.checks(has.parts.checks(checkKeywords...))
 		clash = s.Find(s.sent(lacks, has), s.of(b.node), inRest, s.matchesSeveral(b.chosen))
 	}
@@ -161,7 +162,7 @@ func (s *site) branchAdded(f fork, b branch) {
 	}
 	switch values, listed := b.parts.values(); {
 	case v.holds():
-	case v.Backward != compat.Yes:
+	case v.Backward == compat.No:
 		change.Rule = compat.BranchesOverlap
 		s.report(change, v, ": the new branch for %s overlaps another, and oneOf refuses what matches both", brief(change.New))
 	case b.kinds() == valueset.Null:

@@ -13,7 +13,7 @@ import (
 
 // Compare implements format.Format.
 func (Format) Compare(d *compat.Diff) {
-	before, after := d.Before.Native.(*Schema), d.After.Native.(*Schema) //nolint:errcheck // only contracts of this format come here
+	before, after := d.Before.Native.(*Schema), d.After.Native.(*Schema)
 	w := &walker{Diff: d, sets: newSets(before, after), walked: map[visit]compat.Directions{}, roots: [2]*node{before.root, after.root}}
 	whole := &site{
 		walker: w, subject: d.Subject(""), pos: after.root.pos, typ: d.Before.Schema,
@@ -58,6 +58,8 @@ type walker struct {
 	roots [2]*node
 	// walked has the directions that the changes at each place, and below it, account for.
 	walked map[visit]compat.Directions
+	// overBudget is the first change that took too much work to decide.
+	overBudget *compat.Change
 }
 
 type visit struct {
@@ -273,6 +275,12 @@ func (s *site) report(change compat.Change, v verdict, predicate string, args ..
 	if max(v.Backward, v.Forward) == compat.Unknown && change.Rule.Class < compat.Breaking {
 		change.Rule, change.Fix = compat.Undecided, ""
 		change.Harm = "it can't be shown that readers keep working, since " + v.why
+		// Once the budget is spent every edit is in doubt, and saying so once will do.
+		if v.why == valueset.OverBudget {
+			s.overBudget = cmp.Or(s.overBudget, new(change))
+			change = *s.overBudget
+			change.Directions = v.Directions
+		}
 	} else if v.Backward == compat.Unknown || v.Forward == compat.Unknown {
 		change.Summary += " (one direction can't be decided, since " + v.why + ")"
 	}

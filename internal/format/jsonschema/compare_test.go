@@ -131,6 +131,22 @@ func TestRefactoringsRaiseNoAlarm(t *testing.T) {
 	}
 }
 
+func TestLargeTaggedUnion(t *testing.T) {
+	union := func(variants int, properties string) string {
+		branches := make([]string, variants)
+		for i := range branches {
+			branches[i] = variant(fmt.Sprint("k", i), properties)
+		}
+		return "oneOf: [" + strings.Join(branches, ", ") + "]"
+	}
+	if r := diff(t, union(100, ""), union(100, "a: {type: string}")); r.Class() != compat.Compatible {
+		t.Errorf("a new property got %s", changes(r))
+	}
+	if got := changes(diff(t, union(100, ""), union(101, ""))); got != "union-branch-added yes/no" {
+		t.Errorf("a new variant got %s", got)
+	}
+}
+
 // pigeonholes is a schema that admits nothing, which takes exponential work to prove.
 func pigeonholes(holes int) string {
 	var rules []string

@@ -76,7 +76,8 @@ func TestWarnings(t *testing.T) {
 		draft7 + "$ref: urn:example:a\nmaximum: 1":         "has no effect beside $ref",
 		draft7 + "$ref: ../up.json":                        "is outside the files being compared",
 	} {
-		if r := reviewtest.Diff(t, nil, reviewtest.Files{"s.yaml": text}); len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0].Message, want) {
+		r := reviewtest.Diff(t, nil, reviewtest.Files{"s.yaml": text + "\nx-contract: {owner: checkout}"})
+		if len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0].Message, want) {
 			t.Errorf("%s: got %v, want %s", text, r.Warnings, want)
 		}
 	}

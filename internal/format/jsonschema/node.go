@@ -5,6 +5,8 @@ import (
 	"maps"
 	"math/big"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/format/jsonschema/pattern"
@@ -97,14 +99,12 @@ type annotations struct {
 func (a annotations) equal(b annotations) bool { return a.spelling() == b.spelling() }
 
 func (a annotations) spelling() string {
-	text := a.description + "\x00" + a.unit + "\x00" + a.timezone + "\x00" + a.fallback.Value + "\x00" + a.advisory.Value
-	if a.deprecated.IsSet() {
-		text += "\x00deprecated" + a.deprecated.Value
-	}
+	parts := []string{a.description, a.unit, a.timezone, a.fallback.Value, a.advisory.Value, a.deprecated.Value}
+	parts = append(parts, strconv.FormatBool(a.deprecated.IsSet()))
 	for _, key := range slices.Sorted(maps.Keys(a.notes)) {
-		text += "\x00" + key + "\x00" + a.notes[key]
+		parts = append(parts, key, a.notes[key])
 	}
-	return text
+	return strings.Join(parts, "\x00")
 }
 
 // annotationsOf joins those of several nodes. The first to speak wins, but
@@ -184,8 +184,8 @@ func closure(nodes []*node, next func(*node) []*node) []*node {
 		}
 	}
 	add(nodes)
-	for i := 0; i < len(all); i++ {
-		add(next(all[i]))
+	for done := 0; done < len(all); done++ { //nolint:intrange // the list grows meanwhile
+		add(next(all[done]))
 	}
 	return all
 }

@@ -155,7 +155,7 @@ func (s *skim) recognise(file string) (holds, optIn bool) {
 	if strings.Contains(s.top["$schema"], "json-schema.org/") {
 		return true, false
 	}
-	if s.has("openapi", "swagger", "asyncapi", "apiVersion", "contract") {
+	if s.has("openapi", "swagger", "asyncapi", "apiVersion", "contract", "dataContractSpecification") {
 		return false, false
 	}
 	typed := kindsByName[s.top["type"]] != 0

@@ -38,7 +38,7 @@ var (
 	keywords = strings.Fields(`type type type enum const minimum maximum exclusiveMinimum exclusiveMaximum multipleOf
 		minLength maxLength pattern format minItems maxItems uniqueItems minProperties maxProperties required required
 		dependentRequired properties properties properties patternProperties additionalProperties propertyNames dependentSchemas
-		unevaluatedProperties items prefixItems contains unevaluatedItems allOf anyOf oneOf not if`)
+		unevaluatedProperties items prefixItems contains unevaluatedItems allOf anyOf oneOf tagged not if`)
 )
 
 func pick[T any](t *rapid.T, from ...T) T { return rapid.SampledFrom(from).Draw(t, "") }
@@ -120,6 +120,10 @@ func drawKeyword(t *rapid.T, schema object, keyword string, depth int) {
 		schema[keyword], schema[pick(t, "minContains", "maxContains", "x-neither")] = below(), pick(t, 0, 1, 2)
 	case "allOf", "anyOf", "oneOf":
 		schema[keyword] = several(t, 1, 3, inPlace)
+	case "tagged":
+		schema["oneOf"] = several(t, 2, 3, func() any {
+			return object{"properties": object{"a": object{"const": pick(t, 0, 1, 2)}, "b": below()}, "required": []string{pick(t, "a", "a", "b")}}
+		})
 	case "if":
 		schema[keyword], schema["then"], schema["else"] = inPlace(), inPlace(), inPlace()
 	case "not":

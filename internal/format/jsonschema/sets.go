@@ -1,9 +1,12 @@
 package jsonschema
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/format/jsonschema/valueset"
 )
 
@@ -67,16 +70,48 @@ func (s *sets) build(n *node) *valueset.Set {
 	}
 	all := append(s.each(n.allOf), s.checks(n.checks), s.excluded(n), s.members(n), s.names(n), s.items(n), s.contains(n))
 	for _, u := range n.unions {
-		if u.exclusive {
-			all = append(all, s.One(s.each(u.branches)...))
-		} else {
-			all = append(all, s.Or(s.each(u.branches)...))
-		}
+		all = append(all, s.union(u, n))
 	}
 	for _, c := range n.conditionals {
 		all = append(all, s.conditional(c))
 	}
 	return s.And(append(all, s.unevaluatedProperties(n), s.unevaluatedItems(n))...)
+}
+
+func (s *sets) union(u *union, holder *node) *valueset.Set {
+	branches := s.each(u.branches)
+	switch {
+	case !u.exclusive:
+		return s.Or(branches...)
+	case u.tagged(conjunctionOf(holder).required()):
+		// No object matches two branches, which spares the solver trying every pair.
+		return s.And(s.Or(branches...), s.Only(valueset.AnyKind&^valueset.Object, s.One(branches...)))
+	}
+	return s.One(branches...)
+}
+
+// tagged reports whether some property, which the union's holder or each branch
+// requires, has other values in each branch.
+func (u *union) tagged(required map[string]contract.Pos) bool {
+	return slices.ContainsFunc(conjunctionOf(u.branches[0]).properties(), func(tag *property) bool {
+		taken := map[string]bool{}
+		for _, branch := range u.branches {
+			parts := conjunctionOf(branch)
+			var declarations []*node
+			for _, part := range parts {
+				if p := part.byName[tag.name]; p != nil {
+					declarations = append(declarations, p.schema)
+				}
+			}
+			values, listed := conjunctionOf(declarations...).values()
+			own := spellings(values)
+			if !listed || shared(own, taken) > 0 || cmp.Or(required[tag.name], parts.required()[tag.name]) == (contract.Pos{}) {
+				return false
+			}
+			maps.Copy(taken, own)
+		}
+		return true
+	})
 }
 
 func (s *sets) conditional(c *conditional) *valueset.Set {

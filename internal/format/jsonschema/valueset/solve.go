@@ -39,8 +39,11 @@ func (a Answer) or(other Answer) Answer {
 
 func doubt(why string) Answer { return Answer{Member: &Value{}, Doubt: why} }
 
+// OverBudget is the Doubt of a question that took too much work.
+const OverBudget = "the schema has more combinations than can be tried"
+
 var (
-	tooMuchWork = doubt("the schema has more combinations than can be tried")
+	tooMuchWork = doubt(OverBudget)
 	// unspelt is a member that surely exists, or is presumed to.
 	unspelt = Answer{Member: &Value{}}
 )
@@ -48,6 +51,7 @@ var (
 type solver struct {
 	left, totalLeft int
 	nesting         int
+	asking          bool
 	answers         map[*Set]Answer
 	covered         map[naming]truth
 	// open has the sets being solved, and whether each was met again inside
@@ -67,6 +71,12 @@ func (s *solver) spend(steps int) bool {
 
 // Find looks for a value that is in all of sets.
 func (u *Universe) Find(sets ...*Set) Answer {
+	// A deferred set may ask while it is built, as part of the question that needs it.
+	if u.asking {
+		return u.solve(sets...)
+	}
+	u.asking = true
+	defer func() { u.asking = false }()
 	granted := max(min(questionBudget, u.totalLeft), smallQuestion)
 	if u.totalLeft < -totalBudget/2 {
 		granted = 0
@@ -219,10 +229,11 @@ func (s *search) propagate(b *branch) bool {
 }
 
 // missed returns the options of a union that a value may not be in: one that it
-// surely isn't in if there is any, and of those the one with the fewest.
+// surely isn't in if there is any, and of those the one with the fewest. Among
+// equals the latest wins, since it tends to be a refinement of an earlier one.
 func (s *search) missed(b branch, v *Value) (options []*Set, missed bool) {
 	j, worst := s.judge(), yes
-	for _, union := range b.unions {
+	for _, union := range slices.Backward(b.unions) {
 		live, open := s.options(union, b.kinds)
 		if !open || worst == no && len(live) >= len(options) {
 			continue
@@ -240,6 +251,8 @@ func (s *search) options(union *Set, kinds Kinds) (live []*Set, open bool) {
 	for _, part := range union.parts {
 		switch part = part.resolved(); {
 		case s.assumed[part.Not()]:
+			return nil, false
+		case part.op == opKinds && part.kindsAtMost()&kinds == 0:
 			return nil, false
 		case !s.assumed[part] && part.Not().kindsAtMost()&kinds != 0:
 			live = append(live, part.Not())
