@@ -85,11 +85,11 @@ func (p pullRequest) review(t *testing.T) *review.Review {
 	if p.organization != "" {
 		in.Rules.Organization = review.ParseSettings("organization.yml", []byte(p.organization))
 	}
-	var errSettings, errConsumers error
+	var errSettings error
 	in.Rules.Repository, errSettings = review.ReadSettings(in.Before)
-	in.Inventory, _, errConsumers = review.ReadConsumers(in.Before)
+	in.Inventory = in.Rules.LocalInventory(in.Before, in.Index)
 	comparison, err := review.Compare(in)
-	if err = cmp.Or(errSettings, errConsumers, err); err != nil {
+	if err = cmp.Or(errSettings, err); err != nil {
 		t.Fatal(err)
 	}
 	return comparison.Judge(policy.Facts{Now: today, Labels: p.labels})
@@ -104,7 +104,9 @@ func summary(r *review.Review) string {
 		parts = append(parts, "error "+obstacle.Pos.String())
 	}
 	for _, warning := range r.Warnings {
-		parts = append(parts, "warning "+warning.Pos.String())
+		if !strings.HasPrefix(warning.Message, "no owner") { // these small contracts have none; TestContradictions covers it
+			parts = append(parts, "warning "+warning.Pos.String())
+		}
 	}
 	return strings.Join(parts, "; ")
 }
