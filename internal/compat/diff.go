@@ -40,6 +40,9 @@ func (c *Change) Edit() Edit {
 	if c.Field == nil && c.Type == nil {
 		f.path = c.Path
 	}
+	if c.Gone != (contract.Pos{}) { // the line beside the gap can differ from contract to contract
+		f.pos = contract.Pos{}
+	}
 	return f
 }
 
@@ -87,8 +90,12 @@ func AddedBeside(c, older *contract.Contract) Change {
 
 // Removed is the change that a contract's removal is.
 func Removed(c *contract.Contract) Change {
+	subject := c.Name
+	if c.Version.IsSet() { // others may stay
+		subject += " version " + c.Version.Value.String()
+	}
 	return Change{
-		Rule: ContractRemoved, Old: c.Name, Gone: c.Pos, Summary: c.Name + " was removed",
+		Rule: ContractRemoved, Old: c.Name, Gone: c.Pos, Summary: subject + " was removed",
 		Directions: Directions{Forward: No}, Harm: ContractRemoved.Harm,
 	}
 }

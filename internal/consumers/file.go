@@ -48,11 +48,6 @@ func ParseFile(path string, data []byte) (File, *contract.Problem) {
 	return file, nil
 }
 
-// Readers returns those of a contract in the repository that the file is in.
-func (f File) Readers(c *contract.Contract) ([]Reader, error) {
-	return Inventory{Graph: f.Nodes()}.Readers(c)
-}
-
 // Nodes returns the file's consumers as nodes of an inventory.
 func (f File) Nodes() Nodes {
 	nodes := make(Nodes, len(f.Consumers))

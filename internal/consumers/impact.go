@@ -116,6 +116,9 @@ func leadsThrough(change *compat.Change, schema *contract.Type, path string) boo
 // keeps reports whether a contract promises what is required, in a clause or by its schema.
 func keeps(c *contract.Contract, required contract.Promise) bool {
 	for _, promise := range slices.Concat(c.SLA, c.Quality) {
+		if required.Field == "" && required.Detail == "" {
+			promise.Detail = "" // what a clause is measured on is no part of its level
+		}
 		if promise.Name == required.Name && strings.EqualFold(promise.Field, required.Field) && promise.Covers(required) {
 			return true
 		}

@@ -26,6 +26,15 @@ func (r Range) Contains(other Range) bool {
 	return r.Min.admits(other.Min, 1) && r.Max.admits(other.Max, -1)
 }
 
+// Empty reports whether no number is in the range.
+func (r Range) Empty() bool {
+	if r.Min.Value == nil || r.Max.Value == nil {
+		return false
+	}
+	order := r.Min.Value.Cmp(r.Max.Value)
+	return order > 0 || order == 0 && (r.Min.Exclusive || r.Max.Exclusive)
+}
+
 // admits reports whether other is no further out than b. Inward is the sign of
 // a step from b into its range.
 func (b Bound) admits(other Bound, inward int) bool {

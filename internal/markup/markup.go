@@ -90,10 +90,13 @@ func Markdown(text string) string {
 	return blockStart.ReplaceAllString(out.String(), `$1$3\$2$4`)
 }
 
+// mention would notify from an e-mail reply, even in code. An address would not.
+var mention = regexp.MustCompile(`(^|[^A-Za-z0-9])@`)
+
 // Code writes a name as Markdown code. One that could end the span, or a
 // table's cell, is written as escaped text instead.
 func Code(text string) string {
-	if text == "" || strings.ContainsAny(text, "`|\\<@") {
+	if text == "" || strings.ContainsAny(text, "`|\\<") || mention.MatchString(text) {
 		return Markdown(text)
 	}
 	return "`" + Line(text) + "`"

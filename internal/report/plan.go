@@ -36,6 +36,11 @@ type Step struct {
 
 // Plans drafts a plan for each contract that has a breaking change.
 func Plans(r *review.Review, now time.Time) []Plan {
+	// A contract that only includes what broke is served by that one's plan.
+	edited := map[*policy.Ruling]bool{}
+	for _, item := range r.Items {
+		edited[item.Ruling] = edited[item.Ruling] || item.Severity() == compat.Breaking
+	}
 	plans := []Plan{}
 	for i := range r.Rulings {
 		ruling := &r.Rulings[i]
@@ -45,7 +50,7 @@ func Plans(r *review.Review, now time.Time) []Plan {
 				breaking = append(breaking, &ruling.Findings[j])
 			}
 		}
-		if breaking != nil {
+		if edited[ruling] {
 			plans = append(plans, draft(ruling, breaking, now))
 		}
 	}

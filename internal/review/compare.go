@@ -88,6 +88,7 @@ func Compare(in Input) (*Comparison, error) {
 			return nil, err
 		}
 	}
+	c.warnOfNoOwner()
 	return c.finish(), nil
 }
 
@@ -207,6 +208,7 @@ func (c *comparer) finish() *Comparison {
 		x, y := a.Contract(), b.Contract()
 		return cmp.Or(x.Pos.Compare(y.Pos), cmp.Compare(x.Name, y.Name))
 	})
+	c.warnOfContradictions()
 	for _, k := range c.Cases {
 		for _, version := range []*contract.Contract{k.Before, k.After} {
 			if version != nil {

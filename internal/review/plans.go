@@ -9,6 +9,7 @@ import (
 	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/document"
 	"github.com/contractbot/contractbot/internal/format"
+	"github.com/contractbot/contractbot/internal/policy"
 )
 
 const planSuffix = ".migration.md"
@@ -43,5 +44,32 @@ func (c *comparer) findPlans() error {
 		}
 		k.Plan.Path, k.Plan.Text = paths[i], string(document.Decode(blob.Data))
 	}
+	c.sharePlans()
 	return nil
+}
+
+// sharePlans lets one plan serve all the contracts that one edit breaks.
+func (c *comparer) sharePlans() {
+	plans := map[compat.Edit]policy.Plan{}
+	for _, k := range c.Cases {
+		for i := range k.Changes {
+			if k.Plan.Text != "" && k.Changes[i].Class >= compat.Risky {
+				plans[k.Changes[i].Edit()] = k.Plan
+			}
+		}
+	}
+	for _, k := range c.Cases {
+		taken := []string{k.Plan.Path}
+		for i := range k.Changes {
+			plan, shared := plans[k.Changes[i].Edit()]
+			if !shared || slices.Contains(taken, plan.Path) {
+				continue
+			}
+			if taken = append(taken, plan.Path); k.Plan.Text == "" {
+				k.Plan = plan
+			} else {
+				k.Plan.Text += "\n" + plan.Text
+			}
+		}
+	}
 }
