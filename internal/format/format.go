@@ -50,6 +50,9 @@ type Outline struct {
 type Loaded struct {
 	Contracts []*contract.Contract
 	Failures  []Failure
+	// Lent are files that are reviewed through the contracts that use them,
+	// and would be contracts themselves if none did.
+	Lent []string
 }
 
 // Failure is a file whose contracts could not be read. The problem may lie in

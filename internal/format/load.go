@@ -26,7 +26,7 @@ func (s *Snapshot) Load(paths []string) (Loaded, error) {
 		if f != s.formats.Plain {
 			loaded = s.describe(loaded)
 		}
-		all.Failures = append(all.Failures, loaded.Failures...)
+		all.Failures, all.Lent = append(all.Failures, loaded.Failures...), append(all.Lent, loaded.Lent...)
 		for _, c := range loaded.Contracts {
 			if target := c.Describes; !target.IsSet() {
 				all.Contracts = append(all.Contracts, c)

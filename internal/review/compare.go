@@ -127,12 +127,15 @@ func (c *comparer) load(paths []string) (olds, news format.Loaded, err error) {
 }
 
 // pairs leaves out the contracts that the change doesn't reach, and those that
-// are not gone but only unreadable now.
+// are not gone but only unreadable now, or lent to others.
 func (c *comparer) pairs(olds, news format.Loaded) []compat.Pair {
-	broken := failedPaths(news)
+	unseen := failedPaths(news)
+	for _, path := range news.Lent {
+		unseen[path] = true
+	}
 	return slices.DeleteFunc(compat.Pairs(olds.Contracts, news.Contracts), func(pair compat.Pair) bool {
 		if pair.Before == nil || pair.After == nil {
-			return pair.After == nil && broken[pair.Before.Pos.File]
+			return pair.After == nil && unseen[pair.Before.Pos.File]
 		}
 		return !c.settingsChanged && !c.edited(pair)
 	})

@@ -57,7 +57,11 @@ func (Format) Load(files format.Files, paths []string) format.Loaded {
 	// its parts are free to move.
 	loaded.Contracts = slices.DeleteFunc(loaded.Contracts, func(c *contract.Contract) bool {
 		f := l.open(c.Pos.File)
-		return borrowed[f.path] && f.isBundle() && f.doc.Get(metadataKey) == nil
+		lent := borrowed[f.path] && f.isBundle() && f.doc.Get(metadataKey) == nil
+		if lent {
+			loaded.Lent = append(loaded.Lent, f.path)
+		}
+		return lent
 	})
 	return loaded
 }

@@ -150,3 +150,16 @@ func TestRecursionThroughItems(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestDefinitionsThatGainTheirFirstUserAreNotRemoved(t *testing.T) {
+	const schema = `{"$schema": "https://json-schema.org/draft/2020-12/schema", `
+	r := reviewtest.Diff(t,
+		reviewtest.Files{"common.json": schema + `"$defs": {"id": {"type": "string"}}}`},
+		reviewtest.Files{
+			"common.json": schema + `"$defs": {"id": {"type": "string"}, "n": {"type": "integer"}}}`,
+			"order.json":  schema + `"type": "object", "properties": {"id": {"$ref": "common.json#/$defs/id"}}}`,
+		})
+	if got := reviewtest.Changes(r); len(got) != 1 || got[0] != "compatible contract-added  order.json:1" {
+		t.Errorf("changes are %q", got)
+	}
+}
