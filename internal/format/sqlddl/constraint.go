@@ -205,8 +205,9 @@ func (k *constraint) readKeys(c *cursor) {
 		c.expected("a column's name")
 	}
 	for _, key := range c.rest.split() {
+		key = key.unwrapped()
 		// MySQL's name(10) is a column, of which the index holds a prefix.
-		if !key.at(0).isName() || key.at(1).is("(") && key.at(2).kind != numberToken {
+		if !key.at(0).isName() || key.at(1).kind == symbolToken && (!key.at(1).is("(") || key.at(2).kind != numberToken) {
 			k.keys, k.terms = nil, slices.Concat(tokens{{kind: symbolToken, text: "("}}, c.rest, tokens{{kind: symbolToken, text: ")"}})
 			return
 		}

@@ -100,12 +100,12 @@ func (c *cursor) identifier(what string) string {
 func (c *cursor) path(what string) []string {
 	var parts []string
 	for {
-		part := c.identifier(what)
+		pieces := []string{c.identifier(what)}
 		// BigQuery's projects have hyphens in their names, quoted or not.
 		for len(parts) == 0 && c.peek().is("-") && (c.rest.at(1).kind == wordToken || c.rest.at(1).kind == numberToken) {
-			part += c.next().text + c.next().text
+			pieces = append(pieces, c.take(2)[1].text)
 		}
-		if parts = append(parts, part); !c.accept(".") {
+		if parts = append(parts, strings.Join(pieces, "-")); !c.accept(".") {
 			return parts
 		}
 	}

@@ -58,9 +58,10 @@ var phraseClues = clues(map[clue]string{
 // evidence is what one file says of its dialect.
 type evidence struct {
 	clue
-	file     string
-	declared contract.Stated[string]
-	jinja    bool
+	// dialectFile is the file that it is from.
+	dialectFile string
+	declared    contract.Stated[string]
+	jinja       bool
 }
 
 func (s script) evidence() evidence {
@@ -88,7 +89,7 @@ func (s script) evidence() evidence {
 		}
 		weigh(clue{tabular.MySQL, hint})
 	}
-	found := evidence{file: s.path, declared: l.declared, jinja: l.jinja}
+	found := evidence{dialectFile: s.path, declared: l.declared, jinja: l.jinja}
 	for dialect := tabular.PostgreSQL; dialect <= tabular.Redshift; dialect++ {
 		if weights[dialect] > found.weight {
 			found.clue = clue{dialect, weights[dialect]}

@@ -87,12 +87,15 @@ func lastOperator(ts tokens, operators []string) (last int) {
 	return last
 }
 
+// isBetween finds the operator whose subject is spelt twice, which nesting would double each time.
+func isBetween(t token) bool { return t.is("between") }
+
 func binary(left tokens, operator string, right tokens, parse func(...tokens) []expr) expr {
 	operator = spelt(operator)
 	if len(left) > 1 && left[len(left)-1].is("not") {
 		left, operator = left[:len(left)-1], "not "+operator
 	}
-	if and := right.find("and"); operator == "between" && and > 0 {
+	if and := right.find("and"); operator == "between" && and > 0 && !slices.ContainsFunc(left, isBetween) {
 		parts := parse(left, right[:and], right[and+1:])
 		return expr{operator: "and", operands: []expr{
 			{operator: ">=", operands: []expr{parts[0], parts[1]}}, {operator: "<=", operands: []expr{parts[0], parts[2]}},

@@ -61,7 +61,7 @@ func (r *replay) createUniqueIndex(c *cursor) {
 func keyNames(ts tokens) []string {
 	var names []string
 	for _, key := range newCursor(ts, "").optionalGroup().split() {
-		if first := key.at(0); first.isName() {
+		if first := key.unwrapped().at(0); first.isName() {
 			names = append(names, first.text)
 		} else {
 			names = append(names, "expr")

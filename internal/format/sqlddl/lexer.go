@@ -206,6 +206,10 @@ func isWordByte(c byte) bool {
 
 var number = regexp.MustCompile(`^(?:\d+(?:\.\d+)?|\.\d+)(?:[eE][-+]?\d{1,3})?`)
 
+func (l *lexer) inWord() bool {
+	return l.rest != "" && (isWordByte(l.rest[0]) || l.starts("{{")) && !l.starts(l.delimiter) && !l.starts("\u00a0")
+}
+
 // word reads a number, a keyword or a name, which may hold a tool's placeholders.
 func (l *lexer) word() (tokenKind, string) {
 	if c := l.rest[0]; isDigit(c) || c == '.' {
@@ -214,18 +218,17 @@ func (l *lexer) word() (tokenKind, string) {
 		}
 	}
 	from := l.rest
-	for l.rest != "" && !l.starts(l.delimiter) && !l.starts("\u00a0") {
-		if l.starts("${") {
+	for l.inWord() {
+		switch {
+		case l.starts("${"):
 			l.enclosed(2, "}", "placeholder")
-		} else if l.starts("{{") {
+		case l.starts("{{"):
 			l.jinja = dbtCall.MatchString(l.enclosed(2, "}}", "placeholder")) || l.jinja
-		} else if isWordByte(l.rest[0]) {
+		default:
 			l.rest = l.rest[1:]
-		} else {
-			break
 		}
 	}
-	text := strings.ToLower(from[:len(from)-len(l.rest)])
+	text := strings.ToLower(strings.ReplaceAll(from[:len(from)-len(l.rest)], " ", ""))
 	if l.starts("'") || l.starts(`"`) && l.doubleQuotesStrings() {
 		switch text {
 		case "e":

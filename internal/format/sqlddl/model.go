@@ -41,7 +41,7 @@ func (m *model) contracts() []*contract.Contract {
 			Schema: m.objectType(o), Native: relation{o, m},
 		}
 		if o.schema != "" {
-			c.FullName = o.name.String()
+			c.FullName = o.String()
 		}
 		if c.Description = o.comment.description; o.comment.deprecation.IsSet() {
 			c.Status = contract.Stated[contract.Status]{Value: contract.Deprecated, Pos: o.comment.pos}
@@ -69,8 +69,8 @@ func (m *model) key(o *object) (key contract.Stated[[]string]) {
 // sources lists the files from which an object can be replayed as it is.
 func (m *model) sources(o *object) []string {
 	var files []string
-	if m.evidence.file != "" {
-		files = append(files, m.evidence.file)
+	if m.dialectFile != "" {
+		files = append(files, m.dialectFile)
 	}
 	needed, seen := []*object{o}, map[*object]bool{o: true}
 	for i := 0; i < len(needed); i++ {

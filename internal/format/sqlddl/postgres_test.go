@@ -122,7 +122,7 @@ func (t *dataType) describe() string {
 func (s *schema) facts() []fact {
 	var facts []fact
 	for _, o := range s.published() {
-		name := o.name.String()
+		name := o.String()
 		facts = append(facts, fact{name, "", "", fmt.Sprintf("view %t, %s", o.kind == view, o.comment.description.Value)})
 		for _, col := range o.columns {
 			filled := o.kind == table && (col.fallback != nil || col.formula != nil)

@@ -143,7 +143,7 @@ func (r *replay) edit(parts []string) *object {
 	o := r.find(parts)
 	if n := r.nameOf(parts); o == nil && r.vacancies[n].object == nil {
 		alike := r.where(func(o *object) bool {
-			a, b := "."+o.name.String(), "."+strings.Join(parts, ".")
+			a, b := "."+o.String(), "."+strings.Join(parts, ".")
 			return !o.hidden && o.local == n.local && (strings.HasSuffix(a, b) || strings.HasSuffix(b, a) && (o.schema != "" || r.dialect != tabular.PostgreSQL))
 		})
 		if len(alike) == 1 {

@@ -75,35 +75,55 @@ func FuzzRead(f *testing.F) {
 	f.Add("DELIMITER $$\nCREATE DEFINER=a@b PROCEDURE p() BEGIN DROP TABLE orders; END$$\nCALL p()", uint8(tabular.MySQL))
 	f.Add("ALTER TABLE orders ALTER (a SET NOT NULL, COLUMN b COMMENT 'x'), SWAP WITH c", uint8(tabular.Snowflake))
 	f.Add(`ALTER TABLE orders ADD COLUMN s ARRAY<STRUCT<x INT64 OPTIONS(description="""y""")>>`, uint8(tabular.BigQuery))
-	base := script{"V1__base.sql", `create type e as enum ('x'); create domain d as int check (value > 0);
-		create table orders (a int primary key, b e, c d unique); create table c () inherits (orders); create view v as select * from orders;`}
+	f.Add("ALTER TABLE orders ADD CHECK (a"+strings.Repeat(" BETWEEN 1 AND 2", 90)+")", uint8(tabular.PostgreSQL))
 	f.Fuzz(func(t *testing.T, text string, dialect uint8) {
-		Format{}.Outline("schema.sql", []byte(text))
-		found := evidence{clue: clue{dialect: tabular.Dialect(dialect % uint8(tabular.Redshift+1))}}
-		before, _ := readAs(found, nil, []script{base})
-		after, problem := readAs(found, nil, []script{base, {"V2__next.sql", text}})
-		if problem != nil {
-			if line := problem.Pos.Line; line < 1 || line > strings.Count(text, "\n")+1 || problem.Message == "" {
-				t.Fatalf("the problem has no line or no cause: %v", problem)
-			}
-			return
-		}
-		for _, c := range after.contracts {
-			if changes := compat.Compare(c, c, Format{}); len(changes) > 0 {
-				t.Errorf("%s differs from itself: %s", c.Name, changes[0].Summary)
-			}
-		}
-		for _, pair := range compat.Pairs(before.contracts, after.contracts) {
-			if pair.Before == nil || pair.After == nil {
-				continue
-			}
-			for _, change := range slices.Concat(compat.Compare(pair.Before, pair.After, Format{}), compat.Compare(pair.After, pair.Before, Format{})) {
-				if change.Where().Line < 1 {
-					t.Errorf("%s has no line", change.Summary)
+		checkAnyText(t, text, tabular.Dialect(dialect%uint8(tabular.Redshift+1)))
+	})
+}
+
+func TestStatementsCutShort(t *testing.T) {
+	for _, s := range history(t) {
+		for statement := range strings.SplitSeq(s.text, ";\n") {
+			for i, r := range statement {
+				if r == ' ' || r == '(' {
+					cut := statement[:i+1]
+					checkAnyText(t, cut+strings.Repeat(")", max(0, strings.Count(cut, "(")-strings.Count(cut, ")"))), tabular.PostgreSQL)
 				}
 			}
 		}
-	})
+	}
+}
+
+// checkAnyText holds a migration to what is true of all: it gives a problem with a line, or changes with theirs.
+func checkAnyText(t *testing.T, text string, dialect tabular.Dialect) {
+	t.Helper()
+	base := script{"V1__base.sql", `create type e as enum ('x'); create domain d as int check (value > 0);
+		create table orders (a int primary key, b e, c d unique); create table c () inherits (orders); create view v as select * from orders;`}
+	Format{}.Outline("schema.sql", []byte(text))
+	found := evidence{clue: clue{dialect: dialect}}
+	before, _ := readAs(found, nil, []script{base})
+	after, problem := readAs(found, nil, []script{base, {"V2__next.sql", text}})
+	if problem != nil {
+		if line := problem.Pos.Line; line < 1 || line > strings.Count(text, "\n")+1 || problem.Message == "" {
+			t.Fatalf("the problem has no line or no cause: %v", problem)
+		}
+		return
+	}
+	for _, c := range after.contracts {
+		if changes := compat.Compare(c, c, Format{}); len(changes) > 0 {
+			t.Errorf("%s differs from itself: %s", c.Name, changes[0].Summary)
+		}
+	}
+	for _, pair := range compat.Pairs(before.contracts, after.contracts) {
+		if pair.Before == nil || pair.After == nil {
+			continue
+		}
+		for _, change := range slices.Concat(compat.Compare(pair.Before, pair.After, Format{}), compat.Compare(pair.After, pair.Before, Format{})) {
+			if change.Where().Line < 1 {
+				t.Errorf("%s has no line", change.Summary)
+			}
+		}
+	}
 }
 
 func BenchmarkReplay2000Migrations(b *testing.B) {

@@ -75,6 +75,7 @@ func TestAMigrationsChanges(t *testing.T) {
 			{"ALTER TABLE orders ALTER note SET DEFAULT ''", "compatible default-added note"},
 			{"ALTER TABLE orders ALTER state TYPE varchar(10)", "risky constraint-removed state"},
 			{"ALTER TABLE orders ADD x int UNIQUE CHECK (x <> 0) REFERENCES users", "compatible field-added x"},
+			{"ALTER TABLE orders ADD value int, ADD key text", "compatible field-added value, compatible field-added key"},
 			{"ALTER TABLE orders ADD x serial", "compatible field-added x"},
 			{"ALTER TABLE orders ADD UNIQUE (note)", "breaking unique-added note"},
 			{"ALTER TABLE orders ADD UNIQUE (id, note)", ""},
@@ -140,6 +141,7 @@ func TestAMigrationsChanges(t *testing.T) {
 			{"ALTER TABLE `p-1`.d.t ALTER COLUMN id DROP NOT NULL", "risky field-made-nullable id"},
 			{"ALTER TABLE p-1.d.t ALTER COLUMN a SET DATA TYPE BIGNUMERIC", "compatible type-widened a"},
 			{"ALTER TABLE d.t ALTER COLUMN a SET OPTIONS (description = 'deprecated')", "compatible field-deprecated a"},
+			{"ALTER TABLE d.t ADD COLUMN x RANGE<DATE>", "compatible field-added x"},
 			{"ALTER TABLE d.t ALTER COLUMN s SET DATA TYPE STRUCT<x INT64>", "breaking field-removed s.y"},
 		},
 	} {
@@ -175,6 +177,11 @@ func TestDDLAfterAMissingSemicolon(t *testing.T) {
 	before := reviewtest.Files{"V1__base.sql": postgres}
 	expectChanges(t, before, with(before, "V2__next.sql", "UPDATE orders SET note = ''\nALTER TABLE orders DROP note;"),
 		"breaking field-removed note V2__next.sql:2", "risky ddl-not-followed  V2__next.sql:1")
+}
+
+func TestPlaceholdersInNames(t *testing.T) {
+	before := reviewtest.Files{"1_a.up.sql": "CREATE TABLE {{ .Schema }}.${prefix}t (a int);"}
+	expectChanges(t, before, with(before, "2_b.up.sql", "ALTER TABLE {{.Schema}}.${prefix}t DROP a;"), "breaking field-removed a 2_b.up.sql:1")
 }
 
 func TestMigrationTools(t *testing.T) {

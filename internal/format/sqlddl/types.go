@@ -73,6 +73,9 @@ func (r *replay) namedType(c *cursor, o *object, t *dataType) {
 		return
 	}
 	local, start := parts[len(parts)-1], c.rest
+	if c.peek().is("<") && c.rest.at(2).is(">") { // BigQuery's RANGE<DATE>
+		c.take(3)
+	}
 	for {
 		if c.peek().is("(") || c.peek().in(typeWords) {
 			c.skip()
@@ -124,6 +127,8 @@ func (r *replay) alterEnum(c *cursor, o *object) bool {
 		return slices.IndexFunc(o.labels, func(s contract.Symbol) bool { return s.Name == label })
 	}
 	switch at := c.here(); {
+	case o.kind != enum:
+		return false
 	case c.accept("add", "value"):
 		c.accept("if", "not", "exists")
 		added, i := contract.Symbol{Name: c.text(), Pos: at}, len(o.labels)

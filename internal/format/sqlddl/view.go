@@ -23,7 +23,7 @@ func (r *replay) createView(c *cursor, o *object) {
 	q := r.query(c)
 	o.kind, o.rows, o.reads, o.uses, o.open = view, q.rows, q.reads, q.uses, q.open
 	o.needs = slices.Concat(q.needs, q.reads)
-	if len(q.reads) == 1 && q.rows == "select from "+q.reads[0].name.String() && slices.Contains(q.reads[0].former, o.name) {
+	if len(q.reads) == 1 && q.rows == "select from "+q.reads[0].String() && slices.Contains(q.reads[0].former, o.name) {
 		o.standsFor = q.reads[0]
 	}
 	if q.open && listed != nil {
@@ -137,7 +137,7 @@ func (q *query) noteDependencies(all tokens) {
 			continue
 		}
 		owners := q.view.reads
-		if owner := q.aliases[all.at(i-2).text]; owner != nil && all[i-1].is(".") {
+		if owner := q.aliases[all.at(i-2).text]; owner != nil && all.at(i-1).is(".") {
 			owners = []*object{owner}
 		}
 		for _, owner := range owners {

@@ -49,7 +49,7 @@ func holds(reader, writer *contract.Type) bool {
 		return from == contract.Enum || from == contract.String && len(writer.Symbols) > 0
 	case to == from && (to == contract.Time || to == contract.Timestamp):
 		return cmp.Or(reader.Precision, usualPrecision) >= cmp.Or(writer.Precision, usualPrecision)
-	case to == from && to == contract.Other:
+	case to == contract.Other && from == contract.Other:
 		// A geometry holds every geometry(point).
 		return reader.Logical == writer.Logical || strings.HasPrefix(writer.Logical, reader.Logical+"(")
 	default:
