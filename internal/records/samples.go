@@ -1,0 +1,58 @@
+package records
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+)
+
+// MaxSampleBytes is how large a file of samples may be, as it is and unpacked.
+const MaxSampleBytes = 16 << 20
+
+var errOverBudget = fmt.Errorf("the samples come to over %d MiB; keep fewer", MaxSampleBytes>>20)
+
+// Samples reads the first records of a file that anybody may have written, in
+// bounded time and memory. With an error it returns those that came before it.
+// Parquet is refused, since its decoder can't be bounded.
+func Samples(name string, data []byte, options Options, most int) ([]Record, error) {
+	options.budget = &budget{left: MaxSampleBytes}
+	var samples []Record
+	for record, err := range Read(name, options.budget.meter(bytes.NewReader(data)), options) {
+		if err != nil || len(samples) == most {
+			return samples, err
+		}
+		samples = append(samples, record)
+	}
+	return samples, nil
+}
+
+// budget is the bytes that may yet be read or built. A nil one has no end.
+type budget struct{ left int }
+
+// valueCost is charged for each value, as one byte of a file can stand for many.
+const valueCost = 16
+
+func (b *budget) spend(bytes int) error {
+	if b == nil {
+		return nil
+	}
+	if b.left -= bytes; b.left < 0 {
+		return errOverBudget
+	}
+	return nil
+}
+
+func (b *budget) meter(in io.Reader) io.Reader { return metered{in, b} }
+
+type metered struct {
+	io.Reader
+	budget *budget
+}
+
+func (m metered) Read(p []byte) (int, error) {
+	n, err := m.Reader.Read(p)
+	if over := m.budget.spend(n); over != nil {
+		return 0, over
+	}
+	return n, err
+}

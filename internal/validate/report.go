@@ -1,0 +1,156 @@
+package validate
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// Report is what came of holding records to a contract.
+type Report struct {
+	Contract *contract.Contract
+	// From is set for a window of a stream, which ends at Now.
+	From, Now time.Time
+	// Bad counts the records that a gate holds back.
+	Records, Bad int
+	Clauses      []Clause
+	// Undeclared are fields that the records have and the contract doesn't.
+	Undeclared []string
+}
+
+// With returns the clauses that have a status.
+func (r Report) With(status Status) []Clause {
+	return slices.DeleteFunc(slices.Clone(r.Clauses), func(c Clause) bool { return c.Status != status })
+}
+
+// Passed reports whether no clause is broken.
+func (r Report) Passed() bool { return len(r.With(Broken)) == 0 }
+
+// Section is the part of a contract that a clause is in.
+type Section string
+
+// The sections.
+const (
+	OfSchema    Section = "schema"
+	OfQuality   Section = "quality"
+	OfSemantics Section = "semantics"
+	OfSLA       Section = "sla"
+)
+
+// Status is the verdict on a clause.
+type Status uint8
+
+// The statuses. Warned is a broken rule whose severity is only a warning.
+const (
+	NotChecked Status = iota
+	Held
+	Warned
+	Broken
+)
+
+func (s Status) String() string { return [...]string{"not checked", "held", "warning", "broken"}[s] }
+
+// Clause is one thing that a contract promises, and how the records did.
+type Clause struct {
+	Section Section
+	// Name is a promise's or, in the schema, a Failure's cause.
+	Name, Field string
+	Pos         contract.Pos
+	Status      Status
+	// Promised is the terms, and Finding what was measured or why nothing was.
+	// Neither holds anything of a record.
+	Promised, Finding string
+	// Measured is in the promise's own terms: a share, seconds or a count.
+	Measured float64
+	// Failing counts the records or values that broke it. Examples are the first few.
+	Failing  int
+	Examples []Example
+}
+
+// Example is a record that breaks a clause.
+type Example struct {
+	Pos   contract.Pos
+	Found string
+}
+
+// Subject names the clause: "freshness", "not_null on tip", "tip is not a number".
+func (c Clause) Subject() string {
+	if c.Section == OfSchema && c.Status == Broken {
+		return Failure{Field: c.Field, Cause: c.Name}.Summary()
+	}
+	return contract.Promise{Name: c.Name, Field: c.Field}.Subject()
+}
+
+// Outcome says what was promised and what was found.
+func (c Clause) Outcome() string {
+	if c.Promised == "" || c.Status == NotChecked {
+		return c.Finding
+	}
+	return c.Finding + "; promised " + c.Promised
+}
+
+func (c Clause) judged(held bool, measured float64, format string, args ...any) Clause {
+	if c.Status = Broken; held {
+		c.Status = Held
+	}
+	c.Measured, c.Finding = measured, fmt.Sprintf(format, args...)
+	return c
+}
+
+func (c Clause) unchecked(why string) Clause {
+	c.Status, c.Finding = NotChecked, why
+	return c
+}
+
+// tally counts what fails, out of all.
+type tally struct {
+	all, failing int
+	examples     []Example
+}
+
+func (t *tally) fail(pos contract.Pos, found string) {
+	const mostExamples = 3
+	if t.failing++; len(t.examples) < mostExamples {
+		t.examples = append(t.examples, Example{pos, found})
+	}
+}
+
+// into puts the tally in a clause, and starts it afresh.
+func (t *tally) into(c *Clause) (all int) {
+	all, c.Failing, c.Examples = t.all, t.failing, t.examples
+	*t = tally{}
+	return all
+}
+
+func count(n int) string { return humanize.Comma(int64(n)) }
+
+// Count writes a number with its noun: "1 record", "1,200 records".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return count(n) + " " + noun
+}
+
+// percent has as many digits as it takes to tell a share from those that it is near.
+func percent(share float64, near ...float64) string {
+	round := func(share float64, digits int) float64 {
+		return math.Round(share*math.Pow10(digits+2)) / math.Pow10(digits)
+	}
+	digits := 2
+	for digits < 9 && slices.ContainsFunc(append(near, 0, 1), func(other float64) bool {
+		return other != share && round(other, digits) == round(share, digits)
+	}) {
+		digits++
+	}
+	return strconv.FormatFloat(round(share, digits), 'f', -1, 64) + "%"
+}
+
+// promisedPercent rounds nothing but a float's noise.
+func promisedPercent(share float64) string { return strconv.FormatFloat(100*share, 'g', 12, 64) + "%" }
