@@ -1,0 +1,4 @@
+package fix
+
+// InDiff lets the tests count the suggestions that GitHub would take.
+var InDiff = inDiff

@@ -1,0 +1,75 @@
+package source
+
+import "strings"
+
+// Excerpt is a declaration on its way into a file. Its lines are indented from its own margin.
+type Excerpt struct {
+	// heading is the comments above it, each with its line end, and comment the one beside it.
+	heading, body, comment string
+}
+
+// Written is an excerpt that comes from no file.
+func Written(body string) Excerpt { return Excerpt{body: body} }
+
+// Excerpt copies a declaration and its comments, with some splices made in it.
+func (t Text) Excerpt(start, end int, splices ...Splice) Excerpt {
+	return t.excerpt(start, start, end, t.Indent(start), splices)
+}
+
+// excerpt leaves out what lies between lead and start, such as a list item's dash.
+func (t Text) excerpt(lead, start, end int, margin string, splices []Splice) Excerpt {
+	var e Excerpt
+	if t.StartsLine(lead) {
+		indent := t.Indent(lead)
+		e.heading = strings.TrimPrefix(dedent(string(t[t.Heading(lead):t.LineStart(lead)]), indent), indent)
+		e.comment = t.comment(end)
+	}
+	body, within := t.Spliced(start, end, splices)
+	if !within {
+		// Lines were added below its last one, whose comment is now in the middle.
+		body, _ = t.Spliced(start, t.LineEnd(end), splices)
+		e.comment = ""
+	}
+	e.body = dedent(body, margin)
+	return e
+}
+
+// Below is the splice that adds an excerpt after the declaration from start up
+// to end: on lines of its own, if that one has them.
+func (t Text) Below(start, end int, e Excerpt) Splice {
+	if !t.EndsLine(end) {
+		return Put(end, " "+e.body)
+	}
+	return Put(t.LineEnd(end), "\n"+t.lines(e, t.Indent(start), "", ""))
+}
+
+// Above is the splice that adds an excerpt before the declaration at start, and its comments.
+func (t Text) Above(start int, e Excerpt) Splice {
+	if !t.StartsLine(start) {
+		return Put(start, e.body+" ")
+	}
+	return Put(t.Heading(start), t.lines(e, t.Indent(start), "", "")+"\n")
+}
+
+// lines lays an excerpt out between a lead and a trail. Comments that the file
+// still has are not repeated.
+func (t Text) lines(e Excerpt, margin, lead, trail string) string {
+	heading := margin + indent(e.heading, margin)
+	if e.heading == "" || strings.Contains(string(t), heading) {
+		heading = ""
+	}
+	return heading + margin + lead + indent(e.body, margin+strings.Repeat(" ", len(lead))) + trail + e.comment
+}
+
+// indent moves all lines but the first, and the empty ones, to the right.
+func indent(text, margin string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		if i > 0 && line != "" {
+			lines[i] = margin + line
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func dedent(text, margin string) string { return strings.ReplaceAll(text, "\n"+margin, "\n") }

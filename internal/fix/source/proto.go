@@ -1,0 +1,201 @@
+package source
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bufbuild/protocompile/ast"
+	"github.com/bufbuild/protocompile/parser"
+	"github.com/bufbuild/protocompile/reporter"
+)
+
+// Declaration is a Protobuf statement that knows its bytes.
+type Declaration struct {
+	Name    string
+	Parent  *Declaration
+	Members []*Declaration
+
+	text Text
+	tree *ast.FileNode
+	node ast.Node
+	// Each of these is set on the statements that have such a part.
+	brace   *ast.RuneNode
+	number  ast.IntValueNode
+	options *ast.CompactOptionsNode
+}
+
+// ParseProto returns a file as the declaration that holds all others, or nil.
+func ParseProto(text Text) *Declaration {
+	tree, err := parser.Parse("", strings.NewReader(string(text)), reporter.NewHandler(nil))
+	if err != nil {
+		return nil
+	}
+	root := &Declaration{text: text, tree: tree, node: tree}
+	root.gather(tree)
+	return root
+}
+
+func (d *Declaration) gather(body ast.CompositeNode) {
+	for _, node := range body.Children() {
+		member := &Declaration{Parent: d, text: d.text, tree: d.tree, node: node}
+		switch node := node.(type) {
+		case *ast.MessageNode:
+			member.Name, member.brace = node.Name.Val, node.OpenBrace
+		case *ast.EnumNode:
+			member.Name, member.brace = node.Name.Val, node.OpenBrace
+		case *ast.OneofNode:
+			member.Name, member.brace = node.Name.Val, node.OpenBrace
+		case *ast.ServiceNode:
+			member.Name, member.brace = node.Name.Val, node.OpenBrace
+		case *ast.RPCNode:
+			member.Name, member.brace = node.Name.Val, node.OpenBrace
+		case *ast.GroupNode:
+			member.Name, member.brace, member.number = node.Name.Val, node.OpenBrace, node.Tag
+		case *ast.FieldNode:
+			member.Name, member.number, member.options = node.Name.Val, node.Tag, node.Options
+		case *ast.MapFieldNode:
+			member.Name, member.number, member.options = node.Name.Val, node.Tag, node.Options
+		case *ast.EnumValueNode:
+			member.Name, member.number, member.options = node.Name.Val, node.Number, node.Options
+		case *ast.ReservedNode, *ast.OptionNode:
+		default:
+			continue
+		}
+		if inner, ok := node.(ast.CompositeNode); ok && member.brace != nil {
+			member.gather(inner)
+		}
+		d.Members = append(d.Members, member)
+	}
+}
+
+func (d *Declaration) span(node ast.Node) (start, end int) {
+	info := d.tree.NodeInfo(node)
+	return info.Start().Offset, info.Start().Offset + len(info.RawText())
+}
+
+func (d *Declaration) replace(node ast.Node, text string) Splice {
+	start, end := d.span(node)
+	return Splice{start, end, text}
+}
+
+// Find returns the declaration of a name that starts on a line, or nil.
+func (d *Declaration) Find(name string, line int) *Declaration {
+	if d == nil {
+		return nil
+	}
+	for _, member := range d.Members {
+		if member.Name == name && d.tree.NodeInfo(member.node).Start().Line == line {
+			return member
+		}
+		if found := member.Find(name, line); found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+// Member returns the member of a name, or nil.
+func (d *Declaration) Member(name string) *Declaration {
+	if d == nil || name == "" {
+		return nil
+	}
+	if i := slices.IndexFunc(d.Members, func(m *Declaration) bool { return m.Name == name }); i >= 0 {
+		return d.Members[i]
+	}
+	return nil
+}
+
+// In returns the declaration of the same full name in another version of the file, or nil.
+func (d *Declaration) In(other *Declaration) *Declaration {
+	if d.Parent == nil {
+		return other
+	}
+	return d.Parent.In(other).Member(d.Name)
+}
+
+// Excerpt copies the declaration, with some splices made in it.
+func (d *Declaration) Excerpt(splices ...Splice) Excerpt {
+	start, end := d.span(d.node)
+	return d.text.Excerpt(start, end, splices...)
+}
+
+// Above puts an excerpt before the declaration.
+func (d *Declaration) Above(e Excerpt) Splice {
+	start, _ := d.span(d.node)
+	return d.text.Above(start, e)
+}
+
+// InPlace puts an excerpt where the declaration stood, in the new version of its parent.
+func (d *Declaration) InPlace(parent *Declaration, e Excerpt) []Splice {
+	if parent == nil || parent.brace == nil {
+		return nil
+	}
+	siblings := d.Parent.Members
+	for _, earlier := range slices.Backward(siblings[:slices.Index(siblings, d)]) {
+		if survivor := parent.Member(earlier.Name); survivor != nil {
+			start, end := survivor.span(survivor.node)
+			return []Splice{parent.text.Below(start, end, e)}
+		}
+	}
+	if parent.Members != nil {
+		return []Splice{parent.Members[0].Above(e)}
+	}
+	return []Splice{parent.open(e, d.step())}
+}
+
+// step is how far the declaration is indented from its parent.
+func (d *Declaration) step() string {
+	start, _ := d.span(d.node)
+	outer, _ := d.span(d.Parent.node)
+	return strings.TrimPrefix(d.text.Indent(start), d.text.Indent(outer))
+}
+
+// open puts an excerpt first between the declaration's braces.
+func (d *Declaration) open(e Excerpt, step string) Splice {
+	_, end := d.span(d.brace)
+	if !d.text.EndsLine(end) {
+		return Put(end, " "+e.body+" ")
+	}
+	return Put(d.text.LineEnd(end), "\n"+d.text.lines(e, d.text.Indent(end)+step, "", ""))
+}
+
+// Deprecate marks a field, an enum value or an RPC, unless it has that option already.
+func (d *Declaration) Deprecate() []Splice {
+	const mark = "deprecated = true"
+	_, end := d.span(d.node)
+	switch _, isRPC := d.node.(*ast.RPCNode); {
+	case d.setsDeprecated():
+		return nil
+	case isRPC && d.brace != nil:
+		return []Splice{d.open(Written("option "+mark+";"), d.step())}
+	case isRPC:
+		return []Splice{{end - 1, end, " { option " + mark + "; }"}}
+	case d.options != nil:
+		last := d.options.Options[len(d.options.Options)-1]
+		start, end := d.span(last)
+		if d.text.StartsLine(start) {
+			return []Splice{Put(end, ",\n"+d.text.Indent(start)+mark)}
+		}
+		return []Splice{Put(end, ", "+mark)}
+	case d.number != nil:
+		_, end = d.span(d.number)
+		return []Splice{Put(end, " ["+mark+"]")}
+	}
+	return nil
+}
+
+func (d *Declaration) setsDeprecated() bool {
+	is := func(o *ast.OptionNode) bool { return d.tree.NodeInfo(o.Name).RawText() == "deprecated" }
+	return d.options != nil && slices.ContainsFunc(d.options.Options, is) || slices.ContainsFunc(d.Members, func(m *Declaration) bool {
+		option, ok := m.node.(*ast.OptionNode)
+		return ok && is(option)
+	})
+}
+
+// Relax turns a required field into an optional one.
+func (d *Declaration) Relax() []Splice {
+	if field, ok := d.node.(*ast.FieldNode); ok && field.Label.Required {
+		return []Splice{d.replace(field.Label.KeywordNode, "optional")}
+	}
+	return nil
+}
