@@ -100,7 +100,9 @@ func (d *Diff) key(moved moves) {
 	case len(before.Value) == 0:
 		d.say(at, MeaningDeclared, "", is, " now states its key: %s", is)
 	case len(after.Value) == 0:
-		at.Gone = before.Pos
+		if !after.IsSet() { // no statement drops it
+			at.Gone = before.Pos
+		}
 		d.say(at, KeyChanged, was, "", " no longer has the key %s", was)
 	default:
 		d.say(at, KeyChanged, was, is, ": the key went from %s to %s", was, is)

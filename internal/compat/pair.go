@@ -1,6 +1,7 @@
 package compat
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -30,8 +31,8 @@ var identities = []func(c *contract.Contract) []string{
 	keyOf(qualified),
 	keyOf(named),
 	(*contract.Contract).Names,
+	everCalled,
 	shapeInFile,
-	keyOf(inFile),
 }
 
 // shapeInFile matches what was renamed in a file of several contracts, where
@@ -49,6 +50,10 @@ func fileName(c *contract.Contract) string   { return path.Base(c.Pos.File) }
 func named(c *contract.Contract) string      { return strings.ToLower(c.Name) }
 func qualified(c *contract.Contract) string  { return named(c) + " " + c.FullName }
 func generation(c *contract.Contract) string { return fmt.Sprint(c.Generation()) }
+
+func everCalled(c *contract.Contract) []string {
+	return append([]string{cmp.Or(c.FullName, c.Name)}, c.Former...)
+}
 
 func folderAndFileName(c *contract.Contract) string {
 	return path.Base(inFolder(c)) + "/" + fileName(c)
@@ -74,14 +79,19 @@ func Pairs(befores, afters []*contract.Contract) []Pair {
 	befores, afters = slices.Clone(befores), slices.Clone(afters)
 	var pairs []Pair
 	paired := map[*contract.Contract]bool{}
-	for _, keys := range identities {
+	neighbours := holders(slices.Concat(befores, afters), keyOf(inFile))
+	for i, keys := range append(slices.Clone(identities), keyOf(inFile)) {
+		// In a file of several contracts, the one that goes and the one that comes may be unrelated.
+		plausible := func(before, after *contract.Contract) bool {
+			return i < len(identities) || len(neighbours[keyOf(inFile)(before)[0]]) == 2 || resemble(before.Schema, after.Schema)
+		}
 		olds, news := holders(befores, keys), holders(afters, keys)
 		for _, before := range befores {
 			for _, key := range keys(before) {
 				if len(olds[key]) != 1 || len(news[key]) != 1 {
 					continue
 				}
-				if after := news[key][0]; !paired[before] && !paired[after] {
+				if after := news[key][0]; !paired[before] && !paired[after] && plausible(before, after) {
 					pairs = append(pairs, Pair{before, after})
 					paired[before], paired[after] = true, true
 				}
@@ -107,4 +117,15 @@ func holders(contracts []*contract.Contract, keys func(*contract.Contract) []str
 		}
 	}
 	return holders
+}
+
+// resemble reports whether two types are of a kind, and share most of their fields' names.
+func resemble(a, b *contract.Type) bool {
+	names, shared := members(fieldNames(a.Fields)), 0
+	for _, field := range b.Fields {
+		if names[field.Name] {
+			shared++
+		}
+	}
+	return a.Kind == b.Kind && (2*shared > min(len(a.Fields), len(b.Fields)) || len(a.Fields)+len(b.Fields) == 0)
 }

@@ -15,6 +15,9 @@ type Contract struct {
 	Aliases        []string
 	Format         string
 	Pos            Pos
+	// Former are the names that it is known to have had, in full. They tell that
+	// two versions are one contract, but unlike aliases are of no help to readers.
+	Former []string
 	// Sources are all the files that it was read from, its own first.
 	Sources []string
 

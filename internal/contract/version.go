@@ -2,6 +2,7 @@ package contract
 
 import (
 	"fmt"
+	"path"
 	"regexp"
 	"strconv"
 	"strings"
@@ -60,7 +61,11 @@ func (c *Contract) Generation() uint64 {
 
 // PathGeneration is the major version in the contract's path, or else 1.
 func (c *Contract) PathGeneration() uint64 {
-	found := versionInPath.FindAllStringSubmatch(c.Pos.File, -1)
+	file := c.Pos.File
+	if strings.Contains(path.Base(file), "__") { // V3__add_index.sql is a migration's number
+		file = path.Dir(file)
+	}
+	found := versionInPath.FindAllStringSubmatch(file, -1)
 	if found == nil {
 		return 1
 	}

@@ -50,6 +50,8 @@ type Outline struct {
 type Loaded struct {
 	Contracts []*contract.Contract
 	Failures  []Failure
+	// Drops has, by the position that a contract had, the statement that dropped it.
+	Drops map[contract.Pos]contract.Pos
 	// Lent are files that are reviewed through the contracts that use them,
 	// and would be contracts themselves if none did.
 	Lent []string

@@ -2,6 +2,7 @@ package format
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 
@@ -23,6 +24,7 @@ func (s *Snapshot) Load(paths []string) (Loaded, error) {
 		}
 		s.fetchWithNeeds(f, holders)
 		loaded := f.Load(Files{s, f}, holders)
+		maps.Copy(s.drops, loaded.Drops)
 		if f != s.formats.Plain {
 			loaded = s.describe(loaded)
 		}
@@ -39,6 +41,12 @@ func (s *Snapshot) Load(paths []string) (Loaded, error) {
 		return Loaded{}, fmt.Errorf("reading files: %w", s.err)
 	}
 	return all, nil
+}
+
+// Drop returns the statement, in the files loaded so far, that drops another snapshot's contract.
+func (s *Snapshot) Drop(c *contract.Contract) (contract.Pos, bool) {
+	at, ok := s.drops[c.Pos]
+	return at, ok
 }
 
 // holders returns those of paths that hold contracts of a format, sorted.
@@ -72,7 +80,7 @@ func (s *Snapshot) fetchWithNeeds(f Format, paths []string) {
 		s.outlines(f, paths, func(file string, outline *Outline) {
 			queued[file] = true
 			for _, symbol := range outline.Needs {
-				if n := (need{symbol, path.Dir(file)}); asked[n] == "" {
+				if n := (need{symbol, path.Dir(file)}); asked[n] == "" && !slices.Contains(outline.Provides, symbol) {
 					asked[n], fresh[n] = file, file
 				}
 			}

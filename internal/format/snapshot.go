@@ -38,6 +38,7 @@ type Snapshot struct {
 	paths   func() []string
 	texts   map[string]tree.Blob
 	surveys map[surveyKey]*survey
+	drops   map[contract.Pos]contract.Pos
 	// err is the first failure to fetch a file. Formats never see it: whatever
 	// they make of the missing text is thrown away.
 	err error
@@ -48,6 +49,7 @@ func (s Set) Snapshot(t *tree.Tree, scope Scope, index *Index) *Snapshot {
 	return &Snapshot{
 		formats: s, tree: t, scope: scope, index: index,
 		paths: sync.OnceValue(t.Paths), texts: map[string]tree.Blob{}, surveys: map[surveyKey]*survey{},
+		drops: map[contract.Pos]contract.Pos{},
 	}
 }
 

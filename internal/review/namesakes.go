@@ -75,6 +75,10 @@ func (c *comparer) survivor(removed *contract.Contract, namesakes namesakes) *co
 // removed tells a contract that is deleted from one that the settings now hide.
 func (c *comparer) removed(removed *contract.Contract) compat.Change {
 	change := compat.Removed(removed)
+	if at, ok := c.after.Drop(removed); ok {
+		change.Gone, change.Pos = contract.Pos{}, at
+		return change
+	}
 	if file := removed.Pos.File; c.settingsChanged && c.After.Has(file) && !c.isChanged(file) {
 		change.Summary = removed.Name + " is no longer where the settings look for contracts"
 		change.Harm, change.Fix = "nothing would protect its consumers", "Change ignore or include so that it is found."

@@ -9,6 +9,7 @@ import (
 	"github.com/contractbot/contractbot/internal/format/odcs"
 	"github.com/contractbot/contractbot/internal/format/plain"
 	"github.com/contractbot/contractbot/internal/format/protobuf"
+	"github.com/contractbot/contractbot/internal/format/sqlddl"
 )
 
 // Known is every format that contractbot reads.
@@ -20,6 +21,7 @@ var Known = format.Set{
 		odcs.Format{},
 		plain.Format{},
 		protobuf.Format{},
+		sqlddl.Format{},
 	},
 	Plain: plain.Format{},
 }

@@ -153,6 +153,8 @@ type catalog struct {
 	objects   map[name]*object
 	vacancies map[name]vacancy
 	created   int
+	// drops has the statement that dropped each object, by the one that named it.
+	drops map[contract.Pos]contract.Pos
 	// routines has the bodies of the functions and procedures, by their short names.
 	routines map[string]block
 	// undeclared are the names of types that were used, and are not known.
@@ -160,7 +162,10 @@ type catalog struct {
 }
 
 func newCatalog() *catalog {
-	return &catalog{objects: map[name]*object{}, vacancies: map[name]vacancy{}, routines: map[string]block{}, undeclared: map[string]bool{}}
+	return &catalog{
+		objects: map[name]*object{}, vacancies: map[name]vacancy{}, drops: map[contract.Pos]contract.Pos{},
+		routines: map[string]block{}, undeclared: map[string]bool{},
+	}
 }
 
 // where lists the objects that keep accepts, oldest first.
@@ -221,6 +226,7 @@ func (c *catalog) drop(o *object, cascade bool, at contract.Pos) {
 		return
 	}
 	c.vacate(o, at)
+	c.drops[o.named] = at
 	if !cascade {
 		return
 	}

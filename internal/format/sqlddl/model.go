@@ -37,8 +37,11 @@ func (m *model) contracts() []*contract.Contract {
 	var contracts []*contract.Contract
 	for _, o := range m.published() {
 		c := &contract.Contract{
-			Name: o.local, Format: formatName, Pos: o.pos, Sources: m.sources(o),
+			Name: o.local, Format: formatName, Pos: o.named, Sources: m.sources(o),
 			Schema: m.objectType(o), Native: relation{o, m},
+		}
+		for _, former := range o.former {
+			c.Former = append(c.Former, former.String())
 		}
 		if o.schema != "" {
 			c.FullName = o.String()
@@ -82,7 +85,7 @@ func (m *model) sources(o *object) []string {
 		}
 	}
 	slices.Sort(files)
-	return append([]string{o.pos.File}, slices.DeleteFunc(slices.Compact(files), func(file string) bool { return file == o.pos.File })...)
+	return append([]string{o.named.File}, slices.DeleteFunc(slices.Compact(files), func(file string) bool { return file == o.named.File })...)
 }
 
 func (m *model) objectType(o *object) *contract.Type {

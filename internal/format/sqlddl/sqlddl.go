@@ -77,10 +77,11 @@ func saysCreate(text []byte) bool {
 
 // Load implements format.Format.
 func (Format) Load(files format.Files, paths []string) format.Loaded {
-	var loaded format.Loaded
+	loaded := format.Loaded{Drops: map[contract.Pos]contract.Pos{}}
 	add := func(paths []string, s *schema, problem *contract.Problem) {
 		if problem == nil {
 			loaded.Contracts = append(loaded.Contracts, s.contracts...)
+			maps.Copy(loaded.Drops, s.drops)
 			return
 		}
 		for _, path := range paths {

@@ -65,6 +65,10 @@ func TestAMigrationsChanges(t *testing.T) {
 			{"ALTER TABLE orders RENAME sent TO shipped", "breaking field-renamed sent"},
 			{"ALTER TABLE orders RENAME total TO amount", "breaking field-renamed total"},
 			{"ALTER TABLE users RENAME id TO user_id", "breaking field-renamed id"},
+			{"ALTER TABLE users RENAME TO people", "breaking contract-renamed "},
+			{"DROP TABLE users CASCADE", "breaking contract-removed "},
+			{"ALTER TABLE orders DROP total CASCADE", "breaking field-removed total, breaking contract-removed "},
+			{"ALTER TABLE orders DROP CONSTRAINT orders_pkey", "breaking key-changed "},
 			{"ALTER TABLE users SET SCHEMA auth", "breaking contract-renamed "},
 			{"ALTER TABLE orders ALTER total TYPE bigint", "compatible type-widened total"},
 			{"ALTER TABLE orders ALTER total TYPE numeric(14, 2) USING total::numeric", "compatible type-widened total"},
@@ -244,6 +248,19 @@ func TestInvalidFiles(t *testing.T) {
 		_, err := reviewtest.Try(reviewtest.Files{}, reviewtest.Files{"schema.sql": text}, "")
 		if err == nil || !strings.Contains(err.Error(), "schema.sql:"+want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestAnUnrelatedTableIsNoRename(t *testing.T) {
+	const users = "CREATE TABLE users (id int);\n"
+	for next, want := range map[string][]string{
+		"CREATE TABLE carts (id int, items int);":     {"breaking contract-removed  schema.sql:2", "compatible contract-added  schema.sql:2"},
+		"CREATE TABLE purchases (id int, total int);": {"breaking contract-renamed  schema.sql:2"},
+	} {
+		r := reviewtest.Diff(t, reviewtest.Files{"schema.sql": users + "CREATE TABLE orders (id int, total int);"}, reviewtest.Files{"schema.sql": users + next})
+		if got := reviewtest.Changes(r); !slices.Equal(slices.Sorted(slices.Values(got)), want) {
+			t.Errorf("%s: got %q, want %q", next, got, want)
 		}
 	}
 }
