@@ -71,9 +71,11 @@ Exit status: 0 passes, 1 is blocked, 2 could not run.`,
 		consumersCommand(),
 		demoCommand(),
 		diffCommand(),
+		initCommand(),
 		planCommand(),
 		rulesCommand(),
 		serveCommand(),
+		validateCommand(),
 	)
 	return root
 }

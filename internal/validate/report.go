@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/contractbot/contractbot/internal/consumers"
 	"github.com/contractbot/contractbot/internal/contract"
 )
 
@@ -31,6 +32,14 @@ func (r Report) With(status Status) []Clause {
 
 // Passed reports whether no clause is broken.
 func (r Report) Passed() bool { return len(r.With(Broken)) == 0 }
+
+// ReadersOf returns those of the contract's readers that read what a clause is about.
+func (r Report) ReadersOf(c Clause, readers []consumers.Reader) []consumers.Reader {
+	whole := c.Field == "" || c.Section == OfSemantics // a row too many is one for every reader
+	return consumers.Distinct(slices.DeleteFunc(slices.Clone(readers), func(reader consumers.Reader) bool {
+		return !whole && !reader.Reads(c.Field, r.Contract)
+	}))
+}
 
 // Section is the part of a contract that a clause is in.
 type Section string

@@ -1,0 +1,191 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/schollz/progressbar/v3"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/contractbot/contractbot/internal/records"
+)
+
+// standardStream stands for standard input or output, in place of a file.
+const standardStream = "-"
+
+// dataFlags say how to read files of records.
+type dataFlags struct{ syntax, dates, decimal formatFlag }
+
+func addDataFlags(cmd *cobra.Command) *dataFlags {
+	f := &dataFlags{
+		syntax:  formatFlag{choices: []string{string(records.JSON), string(records.CSV)}},
+		dates:   formatFlag{choices: []string{string(records.DayFirst), string(records.MonthFirst)}},
+		decimal: formatFlag{choices: []string{string(records.Point), string(records.Comma)}},
+	}
+	cmd.Flags().Var(&f.syntax, "input", "read text as `json|csv`, whatever it looks like")
+	cmd.Flags().Var(&f.dates, "dates", "read 01/02/2026 in CSV as `dmy|mdy`")
+	cmd.Flags().Var(&f.decimal, "decimal", "the decimal mark in CSV: `point|comma`")
+	return f
+}
+
+// dataFiles are files of records, to be read one after another.
+type dataFiles struct {
+	names   []string
+	options records.Options
+	stdin   io.Reader
+	// size is that of all of them, or -1 if one is a stream.
+	size int64
+	bar  *progressbar.ProgressBar
+}
+
+// open makes sure that the files are there, before anything is read or written.
+func (f *dataFlags) open(cmd *cobra.Command, names, columns []string) (*dataFiles, error) {
+	d := &dataFiles{names: names, stdin: cmd.InOrStdin(), options: records.Options{
+		Syntax: records.Syntax(f.syntax.value), Columns: columns,
+		Locale: records.Locale{Dates: records.DateOrder(f.dates.value), Decimals: records.DecimalMark(f.decimal.value)},
+	}}
+	for _, name := range names {
+		switch info, err := os.Stat(name); {
+		case name == standardStream:
+			d.size = -1
+		case errors.Is(err, fs.ErrNotExist):
+			return nil, fmt.Errorf("%s: there is no such file", name)
+		case err != nil:
+			return nil, err
+		case info.IsDir():
+			return nil, fmt.Errorf("%s is a folder; name its files, as in %[1]s/*", name)
+		case !info.Mode().IsRegular():
+			d.size = -1
+		case d.size >= 0:
+			d.size += info.Size()
+		}
+	}
+	return d, nil
+}
+
+func (d *dataFiles) records(yield func(records.Record, error) bool) {
+	for _, name := range d.names {
+		if !d.read(name, yield) {
+			return
+		}
+	}
+}
+
+func (d *dataFiles) read(name string, yield func(records.Record, error) bool) (more bool) {
+	in := d.stdin
+	if name == standardStream {
+		name = "stdin"
+	} else {
+		file, err := os.Open(name)
+		if err != nil {
+			yield(records.Record{}, err)
+			return false
+		}
+		defer file.Close()
+		in = file
+	}
+	if file, ok := in.(*os.File); ok && d.bar != nil {
+		in = watchedFile{file, d.bar}
+	}
+	for record, err := range records.Read(name, in, d.options) {
+		if !yield(record, err) || err != nil {
+			return false
+		}
+	}
+	return true
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// showProgress draws a bar on standard error, if that is a terminal.
+func (d *dataFiles) showProgress() {
+	if isTerminal(os.Stderr) && os.Getenv("TERM") != "dumb" && d.size != 0 {
+		d.bar = progressbar.NewOptions64(d.size, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionShowBytes(true),
+			progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+	}
+}
+
+func (d *dataFiles) hideProgress() {
+	if d.bar != nil && !d.bar.IsFinished() {
+		_ = d.bar.Finish() // a bar that can't be drawn is no reason to stop
+	}
+}
+
+// watchedFile moves a bar as it is read.
+type watchedFile struct {
+	*os.File
+	bar *progressbar.ProgressBar
+}
+
+func (f watchedFile) Read(p []byte) (int, error) { return f.advance(f.File.Read(p)) }
+
+func (f watchedFile) ReadAt(p []byte, at int64) (int, error) { return f.advance(f.File.ReadAt(p, at)) }
+
+func (f watchedFile) advance(n int, err error) (int, error) {
+	_ = f.bar.Add(n) // it objects to bytes that are read twice
+	return n, err
+}
+
+// endOnSignal makes an interrupt the end of standard input, so that the records
+// that were taken from the pipe are still written. It returns what undoes that.
+func (d *dataFiles) endOnSignal(ctx context.Context) (stop func()) {
+	if !slices.Equal(d.names, []string{standardStream}) {
+		return func() {}
+	}
+	ctx, stop = signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the program
+	d.stdin = &interruptible{in: d.stdin, done: ctx.Done(), buffer: make([]byte, 64<<10)}
+	return stop
+}
+
+// wasInterrupted may be asked once the records have ended.
+func (d *dataFiles) wasInterrupted() bool {
+	in, ok := d.stdin.(*interruptible)
+	return ok && in.interrupted
+}
+
+// interruptible is a reader that ends when done is closed, also in the middle of a read.
+type interruptible struct {
+	in          io.Reader
+	done        <-chan struct{}
+	buffer      []byte
+	interrupted bool
+}
+
+func (r *interruptible) Read(p []byte) (int, error) {
+	select {
+	case <-r.done:
+		r.interrupted = true
+		return 0, io.EOF
+	default:
+	}
+	var n int
+	result, buffer := make(chan error, 1), r.buffer[:min(len(p), len(r.buffer))]
+	go func() {
+		var err error
+		n, err = r.in.Read(buffer)
+		result <- err
+	}()
+	var err error
+	select {
+	case err = <-result:
+	case <-r.done:
+		const grace = 100 * time.Millisecond // for a read that has its bytes, and has yet to return
+		select {
+		case err = <-result:
+		case <-time.After(grace):
+			r.interrupted = true
+			return 0, io.EOF
+		}
+	}
+	return copy(p, buffer[:n]), err
+}

@@ -1,0 +1,207 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/contractbot/contractbot/internal/consumers"
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/gate"
+	"github.com/contractbot/contractbot/internal/markup"
+	"github.com/contractbot/contractbot/internal/notify"
+	"github.com/contractbot/contractbot/internal/validate"
+)
+
+// validation is the flags of validate.
+type validation struct {
+	format           *formatFlag
+	data             *dataFlags
+	options          validate.Options
+	name             string
+	now, window      string
+	pass, quarantine string
+	alert            bool
+}
+
+func validateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "validate CONTRACT-FILE DATA...",
+		Short: "Hold records to a contract",
+		Long: `Hold records to a contract's schema, quality rules, semantics and SLA. DATA is
+JSON Lines, a JSON array, CSV, Parquet or an Avro container file, gzipped or not;
+- is standard input. It exits with 1 if a clause is broken.`,
+		Example: `  contractbot validate orders.yaml export.csv
+  kcat -C -u -t orders | contractbot validate orders.yaml - --pass - --quarantine bad.jsonl --window 5m`,
+		Args: arguments(2, math.MaxInt),
+	}
+	v := &validation{format: addFormatFlag(cmd), data: addDataFlags(cmd)}
+	flags := cmd.Flags()
+	flags.StringVar(&v.name, "contract", "", "the `NAME` of the contract, in a file that has several")
+	flags.StringVar(&v.now, "now", "", "judge as at this `TIME`, such as 2026-03-01T12:00:00Z")
+	flags.StringVar(&v.options.TimeField, "time-field", "", "the `FIELD` with the time of each record's event")
+	flags.StringVar(&v.options.ArrivalField, "arrival-field", "", "the `FIELD` with the time at which each record arrived, for latency")
+	flags.StringVar(&v.pass, "pass", "", "write good records to this `FILE`; with -, the report goes to standard error")
+	flags.StringVar(&v.quarantine, "quarantine", "", "append bad records, with their reasons, to this `FILE`")
+	flags.StringVar(&v.window, "window", "", "judge a stream anew after each `DURATION`, such as 5m")
+	flags.BoolVar(&v.alert, "alert", false, "tell the owner's Slack channel when a clause fails or recovers; needs CONTRACTBOT_SLACK_TOKEN")
+	cmd.MarkFlagsMutuallyExclusive("now", "window")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return v.run(cmd, args[0], args[1:]) }
+	return cmd
+}
+
+func (v *validation) run(cmd *cobra.Command, file string, data []string) (err error) {
+	subject, err := openSubject(file, v.name)
+	if err != nil {
+		return err
+	}
+	g := gate.Gate{Now: time.Now}
+	if err := v.setClock(&g); err != nil {
+		return err
+	}
+	v.options.Gate = v.pass != ""
+	if g.Validator, err = validate.New(subject.Contract, v.options); err != nil {
+		return err
+	}
+	alerts, err := v.alerts(subject.Contract, subject.readers)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithCancel(cmd.Context())
+	defer cancel()
+	in, err := v.data.open(cmd, data, validate.Columns(subject.Contract))
+	if err != nil {
+		return err
+	}
+	if v.pass != "" || v.quarantine != "" || v.window != "" {
+		defer in.endOnSignal(ctx)()
+	}
+	if v.window == "" && v.pass != standardStream {
+		in.showProgress()
+	}
+	defer in.hideProgress()
+	var closeOutlets func() error
+	if g.Outlets, closeOutlets, err = v.openOutlets(cmd, append([]string{file}, data...)); err != nil {
+		return err
+	}
+	if v.pass == standardStream {
+		cmd.SetOut(cmd.ErrOrStderr())
+	}
+
+	var broken bool
+	var unsent error
+	g.Report = func(report validate.Report) error {
+		in.hideProgress()
+		broken = broken || !report.Passed()
+		if alerts != nil {
+			// The records must keep flowing while Slack is down. The next window tries again.
+			if unsent = alerts.Tell(ctx, report); unsent != nil && v.window != "" {
+				cmd.PrintErrln("contractbot:", markup.Terminal(unsent.Error()))
+			}
+		}
+		return subject.print(newPrinter(cmd), v.format.value, report)
+	}
+	switch err := errors.Join(g.Run(gate.Feed(ctx, in.records)), closeOutlets(), unsent); {
+	case err != nil:
+		return err
+	case in.wasInterrupted() && v.window == "":
+		return errors.New("interrupted before the end of the data")
+	case broken:
+		return errBlocked
+	}
+	return nil
+}
+
+func (v *validation) setClock(g *gate.Gate) error {
+	if v.now != "" {
+		now, ok := contract.ParseMoment(v.now)
+		if !ok || now.Year() == 0 {
+			return fmt.Errorf("--now: %q is not a time; write it as 2026-03-01T12:00:00Z", v.now)
+		}
+		g.Now = func() time.Time { return now }
+	}
+	if v.window != "" {
+		length, err := contract.ParseDuration(v.window)
+		if err != nil {
+			return fmt.Errorf("--window: %w", err)
+		} else if length < time.Second {
+			return errors.New("--window: give at least 1s")
+		}
+		v.options.Start, g.Windows = g.Now(), time.Tick(length)
+	}
+	return nil
+}
+
+func (v *validation) alerts(c *contract.Contract, readers []consumers.Reader) (*gate.Alerts, error) {
+	if !v.alert {
+		return nil, nil
+	}
+	token, err := readSecret(variablePrefix + "SLACK_TOKEN")
+	switch {
+	case err != nil:
+		return nil, err
+	case token == "":
+		return nil, errors.New("--alert needs a Slack bot token; set CONTRACTBOT_SLACK_TOKEN")
+	case c.Owner.Value.Slack == "":
+		return nil, fmt.Errorf(`--alert needs a channel; add slack: "#channel" to the owner of %s`, c.Name)
+	}
+	slack := notify.NewSlack(token, strings.TrimSpace(os.Getenv(variablePrefix+"SLACK_API_URL")))
+	return &gate.Alerts{Slack: slack, Channel: c.Owner.Value.Slack, Readers: readers}, nil
+}
+
+// openOutlets refuses to write to a file that is being read.
+func (v *validation) openOutlets(cmd *cobra.Command, inputs []string) (_ *gate.Outlets, closeAll func() error, err error) {
+	switch {
+	case v.pass != "" && v.quarantine == "":
+		return nil, nil, errors.New("--pass needs --quarantine FILE, so that no record is lost")
+	case v.quarantine == standardStream:
+		return nil, nil, errors.New("--quarantine takes a file")
+	}
+	var files []*os.File
+	closeAll = func() (err error) {
+		for _, file := range files {
+			err = errors.Join(err, file.Close())
+		}
+		return err
+	}
+	open := func(name string, how int) io.Writer {
+		switch {
+		case name == "", err != nil:
+			return nil
+		case name == standardStream:
+			return cmd.OutOrStdout()
+		case slices.ContainsFunc(inputs, func(input string) bool { return sameFile(input, name) }):
+			err = fmt.Errorf("%s is in use by this command already; write to another file", name)
+			return nil
+		}
+		var file *os.File
+		if file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|how, 0o666); err != nil { //nolint:gosec // the umask decides, as for a shell's >
+			return nil
+		}
+		files, inputs = append(files, file), append(inputs, name)
+		return file
+	}
+	quarantine := open(v.quarantine, os.O_APPEND)
+	pass := open(v.pass, os.O_TRUNC)
+	if err != nil {
+		return nil, nil, errors.Join(err, closeAll())
+	}
+	return gate.NewOutlets(pass, quarantine), closeAll, nil
+}
+
+func sameFile(input, output string) bool {
+	a, errA := os.Stat(input)
+	if input == standardStream {
+		a, errA = os.Stdin.Stat()
+	}
+	b, errB := os.Stat(output)
+	return errA == nil && errB == nil && a.Mode().IsRegular() && os.SameFile(a, b)
+}

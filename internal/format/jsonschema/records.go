@@ -1,0 +1,89 @@
+package jsonschema
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"strings"
+
+	validator "github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// RecordDecoder implements validate.Decoder, by the real validator.
+func (s *Schema) RecordDecoder() (func(record []byte) (seen []byte, causes map[string]string), error) {
+	compiled, err := s.Validator()
+	return func(record []byte) ([]byte, map[string]string) {
+		instance, err := validator.UnmarshalJSON(bytes.NewReader(record))
+		if err == nil {
+			err = compiled.Validate(instance)
+		}
+		if err == nil {
+			return nil, nil
+		}
+		causes := recordCauses{"": "is not valid"}
+		if refusal, ok := errors.AsType[*validator.ValidationError](err); ok {
+			clear(causes)
+			causes.collect(refusal)
+		}
+		return nil, causes
+	}, err
+}
+
+// recordCauses has, for each dotted path, why a record is refused there. The
+// validator's own messages quote the record, so they can't be counted.
+type recordCauses map[string]string
+
+func (c recordCauses) collect(e *validator.ValidationError) {
+	isIndex := func(token string) bool { return strings.Trim(token, "0123456789") == "" }
+	path := strings.Join(slices.DeleteFunc(slices.Clone(e.InstanceLocation), isIndex), ".")
+	each := func(names []string, cause string) {
+		for _, name := range names {
+			c.add(contract.JoinPath(path, name), cause)
+		}
+	}
+	switch k := e.ErrorKind.(type) {
+	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
+		for _, cause := range e.Causes {
+			c.collect(cause)
+		}
+	case *kind.Required:
+		each(k.Missing, "is missing")
+	case *kind.DependentRequired:
+		each(k.Missing, "is missing")
+	case *kind.AdditionalProperties:
+		each(k.Properties, "is not allowed")
+	default:
+		c.add(path, recordCause(k))
+	}
+}
+
+// add keeps the same one of several causes, in whatever order they come.
+func (c recordCauses) add(path, cause string) { c[path] = max(c[path], cause) }
+
+func recordCause(k validator.ErrorKind) string {
+	switch k := k.(type) {
+	case *kind.FalseSchema:
+		return "is not allowed"
+	case *kind.Type:
+		if k.Got == "null" {
+			return "is null"
+		}
+		return "is not of type " + strings.Join(k.Want, " or ")
+	case *kind.Enum, *kind.Const:
+		return "is not one of the allowed values"
+	case *kind.Format:
+		return "is not of the format " + k.Want
+	case *kind.Pattern:
+		return "doesn't match " + k.Want
+	case *kind.Minimum:
+		return "is not at least " + contract.FormatNumber(k.Want)
+	case *kind.Maximum:
+		return "is not at most " + contract.FormatNumber(k.Want)
+	case *kind.Not:
+		return "is what the schema rules out with not"
+	}
+	return "fails " + strings.Join(k.KeywordPath(), " ")
+}
