@@ -2,6 +2,7 @@
 package command
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark"
@@ -38,7 +39,7 @@ func Find(body string) (Command, bool) {
 		for i := range lines.Len() {
 			line := lines.At(i)
 			words := strings.Fields(string(line.Value(source)))
-			if len(words) == 0 || !isPrefix(words[0]) || inCode(block, line.Start) {
+			if len(words) == 0 || !isPrefix(words[0]) || isLiteral(block, line.Start) {
 				continue
 			}
 			if len(words) == 1 {
@@ -57,11 +58,16 @@ func isPrefix(word string) bool {
 	return near && strings.LastIndexByte(word, '/') == 0 && len(word) <= len(prefix)+1 && strings.HasPrefix(strings.ToLower(word), "/contra")
 }
 
-// inCode reports whether an offset is in a code span, which may run over lines.
-func inCode(paragraph ast.Node, offset int) (found bool) {
+// isLiteral reports whether an offset is in a code span or an HTML comment,
+// either of which may run over lines.
+func isLiteral(paragraph ast.Node, offset int) (found bool) {
+	holds := func(s text.Segment) bool { return s.Start <= offset && offset < s.Stop }
 	_ = ast.Walk(paragraph, func(node ast.Node, _ bool) (ast.WalkStatus, error) { // this visitor never fails
-		if piece, ok := node.(*ast.Text); ok && node.Parent().Kind() == ast.KindCodeSpan {
-			found = found || piece.Segment.Start <= offset && offset < piece.Segment.Stop
+		switch node := node.(type) {
+		case *ast.Text:
+			found = found || node.Parent().Kind() == ast.KindCodeSpan && holds(node.Segment)
+		case *ast.RawHTML:
+			found = found || slices.ContainsFunc(node.Segments.Sliced(0, node.Segments.Len()), holds)
 		}
 		return ast.WalkContinue, nil
 	})

@@ -58,12 +58,13 @@ func New(config Config) (*App, error) {
 
 func apiURL(web, api string) (*url.URL, error) {
 	site, err := parseURL(web)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
+	}
+	switch host := strings.TrimPrefix(strings.ToLower(site.Host), "www."); {
 	case api != "":
-	case site.Host == "github.com", strings.HasSuffix(site.Host, ".ghe.com"):
-		api = "https://api." + site.Host
+	case host == "github.com", strings.HasSuffix(host, ".ghe.com"):
+		api = "https://api." + host
 	default:
 		api = web + "/api/v3"
 	}
@@ -87,7 +88,7 @@ func (a *App) client(transport http.RoundTripper) *github.Client {
 // stayOnHost lets a renamed repository redirect. The transport adds the token
 // to every request, so none may go anywhere else.
 func (a *App) stayOnHost(next *http.Request, via []*http.Request) error {
-	if next.URL.Host != a.api.Host || len(via) > 3 {
+	if next.URL.Scheme != a.api.Scheme || next.URL.Host != a.api.Host || len(via) > 3 {
 		return errors.New("GitHub redirected to another host, or too often")
 	}
 	return nil

@@ -61,7 +61,7 @@ func RetryAfter(err error) (time.Duration, bool) {
 		return 0, false
 	}
 	if seconds, err := strconv.Atoi(header.Get("Retry-After")); err == nil {
-		return time.Duration(seconds) * time.Second, true
+		return time.Duration(max(seconds, 1)) * time.Second, true
 	}
 	if reset, err := strconv.ParseInt(header.Get("X-RateLimit-Reset"), 10, 64); err == nil && header.Get("X-RateLimit-Remaining") == "0" {
 		return max(time.Until(time.Unix(reset, 0)), time.Second), true

@@ -95,6 +95,9 @@ func (r Repo) Line(ctx context.Context, from, tip string) ([]Commit, error) {
 // Refs returns the commits of the branches whose names start with a prefix.
 func (r Repo) Refs(ctx context.Context, prefix string) (map[string]string, error) {
 	refs, _, err := r.API.Git.ListMatchingRefs(ctx, r.Owner, r.Name, &github.ReferenceListOptions{Ref: "heads/" + prefix})
+	if Refused(err, http.StatusConflict) { // the repository is empty
+		return nil, nil
+	}
 	commits := map[string]string{}
 	for _, ref := range refs {
 		commits[ref.GetRef()] = ref.GetObject().GetSHA()
@@ -102,19 +105,24 @@ func (r Repo) Refs(ctx context.Context, prefix string) (map[string]string, error
 	return commits, err
 }
 
-// OrganizationFile returns a file of another of the owner's repositories, and
-// what to call it. The text is nil where there is none, or the App can't see it.
-func (r Repo) OrganizationFile(ctx context.Context, repository, path string) (name string, text []byte, err error) {
-	name = r.Owner + "/" + repository + "/" + path
-	file, _, _, err := r.API.Repositories.GetContents(ctx, r.Owner, repository, path, nil)
-	switch {
-	case Refused(err, http.StatusNotFound):
-		return name, nil, nil
-	case err != nil:
-		return name, nil, err
-	case file == nil:
-		return name, nil, fmt.Errorf("%s is a folder", name)
+// Sibling returns the client of another of the owner's repositories.
+func (r Repo) Sibling(name string) Repo { return r.installation.Repo(r.Owner, name) }
+
+// File returns the first of paths that the default branch has. The text is nil
+// where it has none, or the App can't see the repository.
+func (r Repo) File(ctx context.Context, paths []string) (path string, text []byte, err error) {
+	for _, path := range paths {
+		file, _, _, err := r.API.Repositories.GetContents(ctx, r.Owner, r.Name, path, nil)
+		switch {
+		case Refused(err, http.StatusNotFound):
+			continue
+		case err != nil:
+			return "", nil, err
+		case file == nil:
+			return "", nil, fmt.Errorf("%s is a folder", path)
+		}
+		content, err := file.GetContent()
+		return path, append([]byte{}, content...), err
 	}
-	content, err := file.GetContent()
-	return name, append([]byte{}, content...), err
+	return "", nil, nil
 }

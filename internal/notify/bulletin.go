@@ -42,6 +42,8 @@ type Bulletin struct {
 
 // Entry is one change. It is stored as JSON with the notice that told of it.
 type Entry struct {
+	// Finding is its ID, unless it is no change to a contract.
+	Finding           string
 	Contract, Version string
 	Class             compat.Class
 	Effect            compat.Effect
@@ -69,7 +71,7 @@ type Hearer struct {
 func EntryOf(ruling *policy.Ruling, f *policy.Finding) Entry {
 	c := ruling.Contract()
 	entry := Entry{
-		Contract: c.Name, Version: c.Version.Value.String(), Class: f.Severity(), Effect: f.Effect, Summary: f.Summary, Harm: f.Harm,
+		Finding: f.ID, Contract: c.Name, Version: c.Version.Value.String(), Class: f.Severity(), Effect: f.Effect, Summary: f.Summary, Harm: f.Harm,
 		Deprecation: f.Rule == compat.FieldDeprecated || f.Rule == compat.ContractDeprecated,
 	}
 	channels := []string{ruling.Settings.Slack.Value, c.Owner.Value.Slack}
@@ -139,9 +141,12 @@ func (e Entry) Readers() []consumers.Reader {
 
 var channelID = regexp.MustCompile(`^[CG][A-Z0-9]{8,}$`)
 
+// IsChannelID reports whether a channel is given by its id, and not by its name.
+func IsChannelID(channel string) bool { return channelID.MatchString(channel) }
+
 // Channel gives one spelling to a channel's name, and leaves its id alone.
 func Channel(name string) string {
-	if name == "" || channelID.MatchString(name) {
+	if name == "" || IsChannelID(name) {
 		return name
 	}
 	return "#" + strings.ToLower(strings.TrimPrefix(name, "#"))

@@ -38,8 +38,8 @@ func (s *Store) Receive(ctx context.Context, e Event) error {
 			return
 		}
 		repo := e.Repository
-		if repo.ID != 0 && tx.meetRepository(repo) {
-			tx.WantLater(task.Task{Kind: task.Installation, Installation: e.Installation})
+		if repo.ID != 0 {
+			tx.meetRepository(repo)
 		}
 		if e.Pull != 0 {
 			tx.exec(`INSERT INTO pulls (repository, number, head) VALUES ($1, $2, $3)
@@ -74,8 +74,7 @@ func (tx *Tx) push(repo Repository, push Push) {
 	}
 }
 
-// Prune forgets the events and the jobs' lineage that are older than these times.
-func (tx *Tx) Prune(events, lineage time.Time) {
-	tx.exec(`DELETE FROM events WHERE received < $1`, millis(events))
-	tx.exec(`DELETE FROM nodes WHERE repository = 0 AND seen < $1`, millis(lineage))
+// ForgetEvents forgets those that came before a time.
+func (tx *Tx) ForgetEvents(before time.Time) {
+	tx.exec(`DELETE FROM events WHERE received < $1`, millis(before))
 }

@@ -1,9 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
+	"time"
 
 	"github.com/contractbot/contractbot/internal/consumers"
 )
@@ -42,6 +44,12 @@ func (tx *Tx) SaveJob(installation int64, name string, merge func(known consumer
 	return true
 }
 
+// ForgetJobs forgets an installation's jobs that last reported before a time,
+// and reports whether it had any.
+func (tx *Tx) ForgetJobs(installation int64, before time.Time) bool {
+	return tx.exec(`DELETE FROM nodes WHERE installation = $1 AND repository = 0 AND seen < $2`, installation, millis(before))
+}
+
 func (tx *Tx) encode(node consumers.Node) string {
 	text, err := json.Marshal(node)
 	if tx.err == nil {
@@ -72,7 +80,7 @@ type graph struct {
 // Reading implements consumers.Graph. What a repository declares was last seen
 // when its default branch was last read. A job belongs to none, and is private.
 func (g graph) Reading(key string) ([]consumers.Node, error) {
-	return all(g.ctx, g.store.reader, func(n *consumers.Node) []any {
+	nodes, err := all(g.ctx, g.store.reader, func(n *consumers.Node) []any {
 		o := &n.Origin
 		return []any{asJSON(n), &o.RepositoryID, &o.Repository, &o.Private, timeColumn{&o.Seen}}
 	}, `SELECT n.node, n.repository, COALESCE(r.owner || '/' || r.name, ''), COALESCE(r.private, TRUE), COALESCE(b.synced, n.seen)
@@ -80,4 +88,31 @@ func (g graph) Reading(key string) ([]consumers.Node, error) {
 		LEFT JOIN repositories r ON r.id = n.repository
 		LEFT JOIN branches b ON b.repository = r.id AND b.name = r.default_branch
 		WHERE i.installation = $1 AND i.dataset = $2 ORDER BY n.name, n.repository, n.id`, g.installation, key)
+	if err != nil {
+		return nil, err
+	}
+	return nodes, g.followRenames(nodes, key)
+}
+
+// followRenames gives the inputs that name a repository its present name, so
+// that renaming a producer loses none of its consumers.
+func (g graph) followRenames(nodes []consumers.Node, key string) (err error) {
+	present := map[string]string{}
+	for _, node := range nodes {
+		for i, input := range node.Inputs {
+			ref := consumers.ParseRef(input.Dataset)
+			if ref.Repository == "" || consumers.DatasetKey(input.Dataset) != key {
+				continue
+			}
+			if _, asked := present[ref.Repository]; !asked {
+				if present[ref.Repository], err = orZero(one(g.ctx, g.store.reader, only[string], `SELECT r.owner || '/' || r.name
+					FROM former_names f JOIN repositories r ON r.id = f.repository WHERE f.name = LOWER($1)`, ref.Repository)); err != nil {
+					return err
+				}
+			}
+			ref.Repository = cmp.Or(present[ref.Repository], ref.Repository)
+			node.Inputs[i].Dataset = ref.String()
+		}
+	}
+	return nil
 }

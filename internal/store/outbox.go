@@ -20,8 +20,8 @@ type Message struct {
 	Comment string         `json:",omitempty"`
 	// Thread is the topic that it follows up. It is dropped if the audience never got that.
 	Thread string `json:",omitempty"`
-	// Consumers are the IDs of those whom it tells.
-	Consumers []string `json:",omitempty"`
+	// Tells has the IDs of the findings that it tells of, by the ID of each consumer.
+	Tells map[string][]string `json:",omitempty"`
 	// Private says that the channel may not be named on the pull request.
 	Private bool `json:",omitempty"`
 	// Fallback is queued if Slack refuses the message for good.

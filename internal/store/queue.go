@@ -84,8 +84,13 @@ func (tx *Tx) want(priority int, tasks []task.Task) {
 		if t.Kind == task.Post {
 			options.Queue = slackQueue
 		}
-		if tx.err == nil {
-			_, tx.err = tx.store.queue.InsertTx(tx.ctx, tx.tx, job{t}, options)
+		if tx.err != nil {
+			return
+		}
+		var result *rivertype.JobInsertResult
+		if result, tx.err = tx.store.queue.InsertTx(tx.ctx, tx.tx, job{t}, options); tx.err == nil && result.Job.Priority > priority {
+			// Its twin was queued behind new events, and now it is one.
+			tx.exec(`UPDATE river_job SET priority = $2 WHERE id = $1`, result.Job.ID, priority)
 		}
 	}
 }

@@ -52,20 +52,22 @@ type Deed struct {
 	// Consumer is the ID of the one that acknowledged or held.
 	Consumer string
 	Who, Why string
-	At       time.Time
+	// Commit is set where the deed holds for that one alone.
+	Commit string
+	At     time.Time
 }
 
 // Journal returns a pull request's deeds, oldest first.
 func (s *Store) Journal(ctx context.Context, repository int64, number int) ([]Deed, error) {
 	return all(ctx, s.reader, func(d *Deed) []any {
-		return []any{&d.Act, &d.Finding, &d.Summary, &d.Consumer, &d.Who, &d.Why, timeColumn{&d.At}}
-	}, `SELECT act, finding, summary, consumer, who, why, at FROM journal WHERE repository = $1 AND number = $2 ORDER BY id`, repository, number)
+		return []any{&d.Act, &d.Finding, &d.Summary, &d.Consumer, &d.Who, &d.Why, &d.Commit, timeColumn{&d.At}}
+	}, `SELECT act, finding, summary, consumer, who, why, sha, at FROM journal WHERE repository = $1 AND number = $2 ORDER BY id`, repository, number)
 }
 
 // Record adds deeds to the journal.
 func (tx *Tx) Record(repository int64, number int, deeds ...Deed) {
 	for _, d := range deeds {
-		tx.exec(`INSERT INTO journal (repository, number, act, finding, summary, consumer, who, why, at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-			repository, number, d.Act, d.Finding, d.Summary, d.Consumer, d.Who, d.Why, millis(d.At))
+		tx.exec(`INSERT INTO journal (repository, number, act, finding, summary, consumer, who, why, sha, at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
+			repository, number, d.Act, d.Finding, d.Summary, d.Consumer, d.Who, d.Why, d.Commit, millis(d.At))
 	}
 }

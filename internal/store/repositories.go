@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/contractbot/contractbot/internal/task"
 )
@@ -44,37 +45,66 @@ func (s *Store) Installations(ctx context.Context) (map[string]int64, error) {
 	return installations, err
 }
 
-// meetRepository notes a repository that an event names, and reports whether
-// that is news to its installation. Events come in any order, so they change
-// nothing that is known, except to be careful.
-func (tx *Tx) meetRepository(r Repository) bool {
-	known := firstIn(tx, (*Repository).columns, `SELECT `+repositoryFields+` FROM repositories r WHERE id = $1`, r.ID)
-	if known.ID == 0 || known.Installation != r.Installation {
-		tx.SaveRepository(r)
-		return true
+// HasRepository reports whether an installation has an active repository of a name.
+func (s *Store) HasRepository(ctx context.Context, installation int64, name string) (bool, error) {
+	return one(ctx, s.reader, only[bool], `SELECT EXISTS (SELECT 1 FROM repositories WHERE installation = $1 AND name = $2 AND active)`, installation, name)
+}
+
+func (tx *Tx) repository(id int64) Repository {
+	return firstIn(tx, (*Repository).columns, `SELECT `+repositoryFields+` FROM repositories r WHERE id = $1`, id)
+}
+
+// meetRepository notes a repository that an event names. Events come in any
+// order, so where one disagrees with what is known, GitHub is asked.
+func (tx *Tx) meetRepository(r Repository) {
+	known := tx.repository(r.ID)
+	if r.Surveyed = known.Surveyed; r == known {
+		return
 	}
-	tx.exec(`UPDATE repositories SET private = TRUE WHERE id = $1 AND $2 AND NOT private`, r.ID, r.Private)
-	return known.Gone
+	if known.Installation != r.Installation {
+		tx.SaveRepository(r)
+		if known.ID != 0 { // it takes the repository back if this event is the older news
+			tx.WantLater(task.ForInstallation(known.Installation))
+		}
+	}
+	tx.Want(task.ForInstallation(r.Installation))
 }
 
 // SaveRepository records what GitHub says of a repository now. It reports
 // whether that changes what others may see of it.
 func (tx *Tx) SaveRepository(r Repository) bool {
-	known := firstIn(tx, (*Repository).columns, `SELECT `+repositoryFields+` FROM repositories r WHERE id = $1`, r.ID)
+	known := tx.repository(r.ID)
 	if known.ID != 0 && known.Installation != r.Installation {
 		tx.dropRepository(r.ID) // what it told its last installation stays behind
 	}
 	tx.exec(`INSERT INTO repositories (id, installation, owner, name, default_branch, private) VALUES ($1, $2, $3, $4, $5, $6)
 		ON CONFLICT (id) DO UPDATE SET installation = $2, owner = $3, name = $4, default_branch = $5, private = $6, active = TRUE`,
 		r.ID, r.Installation, r.Owner, r.Name, r.DefaultBranch, r.Private)
-	if known.ID != 0 && known.DefaultBranch != r.DefaultBranch {
-		// A renamed default branch keeps its history.
-		if tx.exec(`UPDATE branches SET name = $3 WHERE repository = $1 AND name = $2
-			AND NOT EXISTS (SELECT 1 FROM branches WHERE repository = $1 AND name = $3)`, r.ID, known.DefaultBranch, r.DefaultBranch) {
-			tx.exec(`UPDATE contracts SET branch = $3 WHERE repository = $1 AND branch = $2`, r.ID, known.DefaultBranch, r.DefaultBranch)
-		}
+	// As on GitHub, an old name leads to its repository until another takes it.
+	tx.exec(`DELETE FROM former_names WHERE name = LOWER($1)`, r.FullName())
+	if known.ID == 0 {
+		return false
 	}
-	return known.ID != 0 && (known.Private != r.Private || known.FullName() != r.FullName())
+	if !strings.EqualFold(known.FullName(), r.FullName()) {
+		tx.exec(`INSERT INTO former_names SELECT LOWER($1), $2
+			WHERE NOT EXISTS (SELECT 1 FROM repositories WHERE active AND LOWER(owner || '/' || name) = LOWER($1))
+			ON CONFLICT (name) DO UPDATE SET repository = $2`, known.FullName(), r.ID)
+	}
+	if known.DefaultBranch != r.DefaultBranch {
+		tx.changeDefaultBranch(r, known.DefaultBranch)
+	}
+	return known.Private != r.Private || known.FullName() != r.FullName()
+}
+
+// changeDefaultBranch moves the history, the settings and the gates to a
+// repository's new default branch.
+func (tx *Tx) changeDefaultBranch(r Repository, former string) {
+	if tx.exec(`UPDATE branches SET name = $3 WHERE repository = $1 AND name = $2
+		AND NOT EXISTS (SELECT 1 FROM branches WHERE repository = $1 AND name = $3)`, r.ID, former, r.DefaultBranch) {
+		tx.exec(`UPDATE contracts SET branch = $3 WHERE repository = $1 AND branch = $2`, r.ID, former, r.DefaultBranch)
+	}
+	tx.Want(task.ForBranch(r.ID, r.DefaultBranch))
+	tx.ReviewAgain(r.Installation, func(p Pull) bool { return p.Repository == r.ID })
 }
 
 // SaveInstallation records all that an installation has now. It reports whether
@@ -104,10 +134,16 @@ func (tx *Tx) dropRepository(id int64) {
 	tx.exec(`DELETE FROM branches WHERE repository = $1`, id)
 }
 
-// Survey has an installation's new repositories surveyed, or all of them.
-func (tx *Tx) Survey(installation int64, everyOne bool) {
-	for _, id := range allIn(tx, only[int64], `SELECT id FROM repositories r WHERE installation = $1 AND active AND
-			($2 OR NOT surveyed OR NOT EXISTS (SELECT 1 FROM branches WHERE repository = r.id AND name = r.default_branch))`, installation, everyOne) {
+// SurveyNew has those of an installation's repositories surveyed that have yet to be imported.
+func (tx *Tx) SurveyNew(installation int64) {
+	tx.survey(`installation = $1 AND (NOT surveyed OR NOT EXISTS (SELECT 1 FROM branches WHERE repository = r.id AND name = r.default_branch))`, installation)
+}
+
+// SurveyAll has every repository surveyed.
+func (tx *Tx) SurveyAll() { tx.survey(`TRUE`) }
+
+func (tx *Tx) survey(condition string, args ...any) {
+	for _, id := range allIn(tx, only[int64], `SELECT id FROM repositories r WHERE active AND `+condition, args...) {
 		tx.WantLater(task.Task{Kind: task.Repository, Repository: id})
 	}
 }

@@ -55,6 +55,15 @@ func (tx *Tx) leave(repository int64, commit string) {
 	}
 }
 
+// SurveyGroups has those merge groups reviewed that have no result yet.
+func (tx *Tx) SurveyGroups(groups []task.Task) {
+	for _, group := range groups {
+		if !firstIn(tx, only[bool], `SELECT TRUE FROM results WHERE subject = $1`, group.Key()) {
+			tx.Want(group)
+		}
+	}
+}
+
 // ReviewGroups has a repository's merge groups reviewed again.
 func (tx *Tx) ReviewGroups(repository int64) {
 	tx.Want(allIn(tx, taskColumn, `SELECT task FROM results WHERE repository = $1 AND open AND subject LIKE $2`, repository, task.Group+"/%")...)

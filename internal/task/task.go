@@ -14,7 +14,7 @@ const (
 	Sweep Kind = "sweep"
 	// Installation brings its list of repositories up to date.
 	Installation Kind = "installation"
-	// Repository looks for pull requests and merges that no event told of.
+	// Repository looks for pull requests, merge groups and merges that no event told of.
 	Repository Kind = "repository"
 	// Branch records and announces what has merged into Ref.
 	Branch Kind = "branch"
@@ -45,6 +45,16 @@ type Task struct {
 // Key is the same for equal tasks alone.
 func (t Task) Key() string {
 	return fmt.Sprintf("%s/%d/%d/%d/%s/%s", t.Kind, t.Installation, t.Repository, t.Number, t.Commit, t.Ref)
+}
+
+// ForInstallation returns the task that lists an installation's repositories.
+func ForInstallation(installation int64) Task {
+	return Task{Kind: Installation, Installation: installation}
+}
+
+// ForGroup returns the task that reviews a merge group.
+func ForGroup(repository int64, ref, commit string) Task {
+	return Task{Kind: Group, Repository: repository, Ref: ref, Commit: commit}
 }
 
 // ForPull returns the task that reviews a pull request.

@@ -139,11 +139,11 @@ func rerun(p *payload, check checkRef, e *store.Event) bool {
 }
 
 func mergeGroup(p *payload, e *store.Event) bool {
-	e.Tasks = []task.Task{{Kind: task.Group, Repository: p.Repository.ID, Ref: p.MergeGroup.HeadRef, Commit: p.MergeGroup.HeadSHA}}
+	e.Tasks = []task.Task{task.ForGroup(p.Repository.ID, p.MergeGroup.HeadRef, p.MergeGroup.HeadSHA)}
 	return p.MergeGroup.HeadSHA != ""
 }
 
 func installation(p *payload, e *store.Event) bool {
-	e.Tasks = []task.Task{{Kind: task.Installation, Installation: p.Installation.ID}}
+	e.Tasks = []task.Task{task.ForInstallation(p.Installation.ID)}
 	return true
 }

@@ -60,13 +60,13 @@ func (r *run) addressAgain(b notify.Bulletin, topic, thread string, earlier stor
 func postFor(b notify.Bulletin, topic string, audience notify.Audience) store.Message {
 	return store.Message{
 		Topic: topic, Audience: audience.Channel, To: task.Task{Kind: task.Post, Ref: audience.Channel},
-		Slack: b.For(audience), Consumers: idsOf(audience.Readers), Private: audience.Private(),
+		Slack: b.For(audience), Tells: tells(b, audience), Private: audience.Private(),
 	}
 }
 
 func (r *run) commentFor(b notify.Bulletin, topic string, pull int, audience notify.Audience) store.Message {
 	m := r.reply(topic, pull, b.Comment(audience))
-	m.Audience, m.Consumers = m.Audience+audience.Channel, idsOf(audience.Readers)
+	m.Audience, m.Tells = m.Audience+audience.Channel, tells(b, audience)
 	return m
 }
 
@@ -74,12 +74,20 @@ func (r *run) reply(topic string, pull int, text string) store.Message {
 	return store.Message{Topic: topic, Audience: "comment", To: task.Task{Kind: task.Comment, Repository: r.repo.ID, Number: pull}, Comment: text}
 }
 
-func idsOf(readers []consumers.Reader) []string {
-	ids := make([]string, len(readers))
-	for i, reader := range readers {
-		ids[i] = reader.ID()
+// tells returns which findings each consumer in an audience hears of.
+func tells(b notify.Bulletin, audience notify.Audience) map[string][]string {
+	findings := map[string][]string{}
+	for _, reader := range audience.Readers {
+		findings[reader.ID()] = nil
 	}
-	return ids
+	for _, entry := range b.Entries {
+		for _, hearer := range entry.Hearers {
+			if heard, listens := findings[hearer.ID()]; listens {
+				findings[hearer.ID()] = append(heard, entry.Finding)
+			}
+		}
+	}
+	return findings
 }
 
 // waking makes the delivery of each message, or of its fallback, set off a task.

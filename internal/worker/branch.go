@@ -153,6 +153,7 @@ func (b *branchRun) importAt(ctx context.Context, commit string) error {
 		tx.Advance(b.branch, commit)
 		stock.save(tx)
 		b.reviewAgain(tx, readsFiles)
+		b.reviewAllAgain(tx, b.files.Paths())
 	})
 }
 

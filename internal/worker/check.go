@@ -17,6 +17,10 @@ func (r *run) publishCheck(ctx context.Context) error {
 	if err != nil || len(results) == 0 {
 		return err
 	}
+	// What is wrong on a branch already blocks no pull request that is made from it.
+	if proposed := slices.DeleteFunc(slices.Clone(results), func(r store.Result) bool { return r.Subject.Kind == task.Branch }); len(proposed) > 0 {
+		results = proposed
+	}
 	worst := slices.MaxFunc(results, func(a, b store.Result) int { return int(a.Outcome) - int(b.Outcome) })
 	edition := 0
 	for _, result := range results {

@@ -84,14 +84,12 @@ func (p *pullRun) answer(ctx context.Context, c store.Command) error {
 			"Team membership needs the App's `members: read` permission."
 	}
 	if reply != "" {
-		p.messages = append(p.messages, p.reply(topicOf(c), p.pull.Number, "@"+c.Author+" "+reply))
+		p.messages = append(p.messages, p.reply(fmt.Sprintf("command/%d", c.Comment), p.pull.Number, "@"+c.Author+" "+reply))
 	}
 	p.answered = append(p.answered, c.Comment)
 	p.judge()
 	return nil
 }
-
-func topicOf(c store.Command) string { return fmt.Sprintf("command/%d", c.Comment) }
 
 func (p *pullRun) obey(ctx context.Context, c store.Command) (_ string, err error) {
 	req := request{Command: c}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/contractbot/contractbot/internal/consumers"
 	"github.com/contractbot/contractbot/internal/markup"
@@ -24,16 +25,21 @@ type proposal struct {
 type assessment struct {
 	*review.Comparison
 	venue policy.Venue
-	// top are the repository's settings where no rule matches.
-	top policy.Effective
+	// judging are the settings that judged it, if it got as far as reading them.
+	judging *review.Rules
 	// paths are the files that it rests on, sorted.
 	paths []string
 	// tasks should run for it to rest on a whole record.
 	tasks []task.Task
 }
 
+// assessTimeout ends a review that hangs while its task still has time to say so.
+const assessTimeout = 5 * time.Minute
+
 // assess compares a proposal with its base. If that fails, the assessment says so.
 func (r *run) assess(ctx context.Context, p proposal) (assessment, error) {
+	ctx, cancel := context.WithTimeout(ctx, assessTimeout)
+	defer cancel()
 	var a assessment
 	err := guarded(r.log, func() error { return r.compare(ctx, p, &a) })
 	if err != nil {
@@ -76,8 +82,8 @@ func (r *run) compare(ctx context.Context, p proposal, a *assessment) error {
 	if err != nil {
 		return err
 	}
-	a.top = rules.Settings().Top()
-	if !a.top.Gates(p.stackBase, r.repo.DefaultBranch) {
+	a.judging = &rules
+	if !rules.Settings().Top().Gates(p.stackBase, r.repo.DefaultBranch) {
 		a.venue = policy.Ungated
 	}
 	recorded, err := r.Store.Branch(ctx, r.repo.ID, p.stackBase)
@@ -112,26 +118,4 @@ func (r *run) inventory(ctx context.Context, id int64, name string) consumers.In
 	return consumers.Inventory{
 		Graph: r.Store.Graph(ctx, r.repo.Installation), Home: consumers.Origin{Repository: name, RepositoryID: id}, Public: !r.repo.Private,
 	}
-}
-
-// organizationRepository holds the settings that an owner's repositories share.
-const organizationRepository = ".github"
-
-// rules reads the settings in the default branch's files, and the organisation's.
-func (r *run) rules(ctx context.Context, defaultBranch *tree.Tree) (rules review.Rules, err error) {
-	rules.DefaultBranch = r.repo.DefaultBranch
-	if rules.Repository, err = review.ReadSettings(defaultBranch); err != nil {
-		return rules, fmt.Errorf("reading the settings: %w", err)
-	}
-	if r.repo.Name == organizationRepository {
-		return rules, nil
-	}
-	path, text, err := r.github.OrganizationFile(ctx, organizationRepository, policy.Paths[0])
-	if err != nil {
-		return rules, fmt.Errorf("reading the organisation's settings: %w", err)
-	}
-	if text != nil {
-		rules.Organization = review.ParseSettings(path, text)
-	}
-	return rules, nil
 }

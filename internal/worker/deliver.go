@@ -76,7 +76,7 @@ func (r *run) post(ctx context.Context) error {
 		}
 
 		post := notify.Post{Message: d.Slack, Channel: r.task.Ref, Thread: parent.TS, Key: d.Key()}
-		if channel := cmp.Or(parent.Channel, last.Channel); !d.Tried.IsZero() && channel != "" {
+		if channel := cmp.Or(parent.Channel, last.Channel, r.task.Ref); !d.Tried.IsZero() && notify.IsChannelID(channel) {
 			if receipt, found := r.Slack.Find(ctx, post, channel, d.Tried); found {
 				d.State, d.Receipt = store.Sent, receipt
 				return true, nil

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// A sweep costs each repository two calls, of an installation's 5,000 an hour.
+	// A sweep costs each repository three calls, of an installation's 5,000 an hour.
 	sweepEvery = 6 * time.Hour
 	// GitHub can deliver an event again for up to a week.
 	keepEvents = 8 * contract.Day
@@ -36,16 +36,16 @@ func (r *run) sweep(ctx context.Context) error {
 		return err
 	}
 	return r.Store.Write(ctx, func(tx *store.Tx) {
-		tx.Prune(r.Now().Add(-keepEvents), r.Now().Add(-keepLineage))
+		tx.ForgetEvents(r.Now().Add(-keepEvents))
 		for _, id := range slices.AppendSeq(ids, maps.Values(known)) {
-			tx.WantLater(task.Task{Kind: task.Installation, Installation: id, Ref: everyRepository})
+			tx.WantLater(task.ForInstallation(id))
+			if tx.ForgetJobs(id, r.Now().Add(-keepLineage)) {
+				tx.ReviewAgain(id, sensitive)
+			}
 		}
+		tx.SurveyAll()
 	})
 }
-
-// everyRepository is the Ref of an installation's task that surveys all its
-// repositories, and not only the new ones.
-const everyRepository = "all"
 
 func (r *run) listRepositories(ctx context.Context) error {
 	listed, err := r.GitHub.Installation(r.task.Installation).Repositories(ctx)
@@ -58,11 +58,19 @@ func (r *run) listRepositories(ctx context.Context) error {
 			repos = append(repos, repositoryOf(repo, r.task.Installation))
 		}
 	}
+	hadSettings, err := r.Store.HasRepository(ctx, r.task.Installation, organizationRepository)
+	if err != nil {
+		return err
+	}
+	affected := sensitive
+	if hadSettings != slices.ContainsFunc(repos, func(repo store.Repository) bool { return repo.Name == organizationRepository }) {
+		affected = readsFiles
+	}
 	return r.Store.Write(ctx, func(tx *store.Tx) {
 		if tx.SaveInstallation(r.task.Installation, repos) {
-			tx.ReviewAgain(r.task.Installation, sensitive)
+			tx.ReviewAgain(r.task.Installation, affected)
 		}
-		tx.Survey(r.task.Installation, r.task.Ref == everyRepository)
+		tx.SurveyNew(r.task.Installation)
 	})
 }
 
@@ -84,8 +92,17 @@ func (r *run) survey(ctx context.Context) error {
 	for _, pull := range pulls {
 		fingerprints[pull.Number] = pull.Fingerprint()
 	}
+	queued, err := r.github.Refs(ctx, queuePrefix)
+	if err != nil {
+		return fmt.Errorf("listing merge groups: %w", err)
+	}
+	var groups []task.Task
+	for ref, commit := range queued {
+		groups = append(groups, task.ForGroup(r.repo.ID, ref, commit))
+	}
 	return r.Store.Write(ctx, func(tx *store.Tx) {
 		tx.WantLater(task.ForBranch(r.repo.ID, r.repo.DefaultBranch))
+		tx.SurveyGroups(groups)
 		tx.SurveyPulls(r.repo, fingerprints)
 	})
 }

@@ -55,6 +55,17 @@ func (p *pullRun) entry(b breaking) notify.Entry {
 	return entry
 }
 
+// entryWithTold adds the consumers of the change's notice: one that was affected stays so.
+func (p *pullRun) entryWithTold(b breaking) notify.Entry {
+	entry := p.entry(b)
+	if told := p.notice(b.ID); told != nil {
+		for _, hearer := range told.Entry.Hearers {
+			entry.Hear(hearer)
+		}
+	}
+	return entry
+}
+
 // tendNotices brings the notices into line with the review, and the review with them.
 func (p *pullRun) tendNotices(ctx context.Context) {
 	if p.pull.Merged || p.known.Quiet {
@@ -92,7 +103,7 @@ func (p *pullRun) withdraw(actors func() map[string]string) {
 		n := &p.notices[i]
 		var who, why string
 		switch b, stands := current[n.Finding]; {
-		case !n.Withdrawn.IsZero(), stands && p.labelled(b.ruling):
+		case !n.Withdrawn.IsZero(), stands && (p.labelled(b.ruling) || b.Override != nil): // an override needs no label
 			continue
 		case !p.pull.Open:
 			who, why = actors()["closed"], "the pull request was closed"
@@ -141,17 +152,12 @@ func (p *pullRun) resume(actors func() map[string]string) {
 	}
 }
 
-// refresh brings each notice's date and consumers up to date. A consumer that
-// was affected stays so.
+// refresh brings each notice's date and consumers up to date.
 func (p *pullRun) refresh() {
 	current := p.breakings()
 	for i := range p.notices {
 		if b, stands := current[p.notices[i].Finding]; stands && p.notices[i].Withdrawn.IsZero() {
-			entry := p.entry(b)
-			for _, hearer := range p.notices[i].Entry.Hearers {
-				entry.Hear(hearer)
-			}
-			p.notices[i].Entry = entry
+			p.notices[i].Entry = p.entryWithTold(b)
 		}
 	}
 }
@@ -165,8 +171,10 @@ func (p *pullRun) announce(actors func() map[string]string) {
 	bulletin, clock := p.bulletin(notify.Notice, ""), false
 	current := p.breakings()
 	for _, b := range slices.SortedFunc(maps.Values(current), func(a, b breaking) int { return cmp.Or(a.Pos.Compare(b.Pos), cmp.Compare(a.ID, b.ID)) }) {
-		n := p.notice(b.ID)
-		if !p.labelled(b.ruling) || b.Override != nil || n != nil && n.Withdrawn.IsZero() {
+		n, timed := p.notice(b.ID), b.ruling.Settings.Notice.Value > 0
+		// With no period, a notice may have gone to nobody. If there is one now, it must.
+		announced := n != nil && n.Withdrawn.IsZero() && (len(p.deliveries[n.Topic]) > 0 || !timed)
+		if !p.labelled(b.ruling) || b.Override != nil || announced {
 			continue
 		}
 		if n == nil {
@@ -176,7 +184,7 @@ func (p *pullRun) announce(actors func() map[string]string) {
 		*n = store.Notice{Finding: b.ID, Topic: topic, Entry: p.entry(b)}
 		p.note(store.Announced, n, actors()[labelEvent("labeled", b)], "the "+b.ruling.Settings.Label.Value+" label is on")
 		bulletin.Entries = append(bulletin.Entries, n.Entry)
-		clock = clock || b.ruling.Settings.Notice.Value > 0
+		clock = clock || timed
 	}
 	if bulletin.Entries != nil {
 		p.queue(topic, p.address(bulletin, topic, p.pull.Number, clock))
@@ -203,7 +211,7 @@ func (p *pullRun) tellNewcomers() {
 			entry.Channels = nil
 			entry.Hearers = slices.DeleteFunc(slices.Clone(entry.Hearers), func(h notify.Hearer) bool {
 				return slices.ContainsFunc(told, func(d store.Delivery) bool {
-					return slices.Contains(d.Consumers, h.ID()) && (d.To.Ref == notify.Channel(h.Slack) || h.Slack == "" || p.Slack == nil)
+					return slices.Contains(d.Tells[h.ID()], n.Finding) && (d.To.Ref == notify.Channel(h.Slack) || h.Slack == "" || p.Slack == nil)
 				})
 			})
 			if len(entry.Hearers) > 0 {

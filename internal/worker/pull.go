@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/contractbot/contractbot/internal/checks"
 	"github.com/contractbot/contractbot/internal/compat"
@@ -54,7 +55,14 @@ func (r *run) reviewPull(ctx context.Context) (err error) {
 	if r.worthRetrying(failure) {
 		return failure
 	}
+	if merged, err := p.mergedMeanwhile(ctx); err != nil {
+		return p.failBlind(ctx, err)
+	} else if merged {
+		r.runAgainBy(r.Now())
+		return nil
+	}
 	p.judge()
+	p.extendOverride()
 	for _, c := range commands {
 		if err := p.answer(ctx, c); err != nil {
 			// The check must not wait for a command, which will be tried again.
@@ -90,31 +98,45 @@ func (p *pullRun) read(ctx context.Context) (githubapp.Pull, error) {
 	})
 }
 
+// mergedMeanwhile reports whether findings have gone only because the pull request
+// merged after it was read. Its notices would be called off, and its merge taken for a bypass.
+func (p *pullRun) mergedMeanwhile(ctx context.Context) (bool, error) {
+	if !p.pull.Open || !p.known.Sensitive || len(p.Cases) > 0 || p.failed() {
+		return false, nil
+	}
+	pull, err := p.read(ctx)
+	return pull.Merged, err
+}
+
 // failBlind fails the check of the last commit heard of, where not even the
 // pull request can be read: a green from before might no longer be deserved.
 func (p *pullRun) failBlind(ctx context.Context, cause error) error {
 	if p.worthRetrying(cause) || p.known.Head == "" || !p.known.Open {
 		return cause
 	}
+	rec, err := p.readRecord(ctx, githubapp.Pull{Number: p.task.Number, Head: p.known.Head})
+	if err != nil {
+		return errors.Join(cause, err)
+	}
+	var facts policy.Facts
+	rec.addTo(&facts)
 	p.fail(p.known.Head, cause)
-	failed := checks.RunOf(p.Judge(policy.Facts{}))
+	failed := checks.RunOf(p.Judge(facts))
 	return errors.Join(cause, p.Store.Write(ctx, func(tx *store.Tx) { tx.SaveResult(p.task, p.known.Head, failed) }))
 }
 
-func (p *pullRun) judge() {
+func (p *pullRun) facts() policy.Facts {
 	facts := policy.Facts{Now: p.Now(), Venue: p.venue, Draft: p.pull.Draft}
 	p.addTo(&facts)
+	return facts
+}
+
+func (p *pullRun) judge() {
+	facts := p.facts()
 	p.review = p.Judge(facts)
 	if p.known.Quiet {
 		for id := range p.breakings() {
 			facts.Notices[id] = policy.Notice{Trouble: "This was open before the App was installed; comment /contract recheck to announce it."}
-		}
-		p.review = p.Judge(facts)
-	}
-	// The override of a failed review holds for its commit, whatever is found there later.
-	if override, ok := facts.Overrides[policy.Failed(p.pull.Head, "").ID]; ok && p.review.Outcome != policy.Pass {
-		for _, blocker := range blockers(p.review) {
-			facts.Overrides[blocker.id] = override
 		}
 		p.review = p.Judge(facts)
 	}
@@ -138,12 +160,19 @@ func (p *pullRun) save(ctx context.Context) (published bool, err error) {
 	}
 	// A red check needn't say for a moment that its announcement is on its way:
 	// the delivery sets off another review, which will have the date.
-	interim := p.announcing() && last.Commit == p.pull.Head && last.Outcome == policy.Blocked && p.review.Outcome == policy.Blocked
-	published = p.pull.Open && !interim
+	published = p.pull.Open
+	if p.announcing() && last.Commit == p.pull.Head && last.Outcome == policy.Blocked && p.review.Outcome == policy.Blocked {
+		const moment = 15 * time.Second
+		if until := p.journal[len(p.journal)-1].At.Add(moment); p.Now().Before(until) {
+			published = false
+			p.runAgainBy(until)
+		}
+	}
 
 	seen, now := p.known.Head, &p.known
 	now.Head, now.Open, now.Base, now.Fingerprint = p.pull.Head, p.pull.Open, p.pull.Base, p.pull.Fingerprint()
-	if p.pull.Open { // a merged one's is kept, to tell a merge through the check from one around it
+	// A merged one's is kept, to tell a merge through the check from one around it.
+	if p.pull.Open {
 		now.Paths, now.Sensitive = p.paths, p.sensitive()
 	}
 	now.Commented = now.Commented || !now.Quiet && !p.review.Quiet()

@@ -80,7 +80,9 @@ func (rec *record) addTo(facts *policy.Facts) {
 	for _, deed := range rec.journal {
 		switch deed.Act {
 		case store.Overrode:
-			facts.Overrides[deed.Finding] = policy.Override{By: deed.Who, Reason: deed.Why, At: deed.At}
+			if deed.Commit == "" || deed.Commit == rec.pull.Head {
+				facts.Overrides[deed.Finding] = policy.Override{By: deed.Who, Reason: deed.Why, At: deed.At}
+			}
 		case store.Acknowledged, store.Held:
 			facts.Answers = append(facts.Answers, policy.Answer{
 				Finding: deed.Finding, Consumer: deed.Consumer, Hold: deed.Act == store.Held,

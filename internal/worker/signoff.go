@@ -9,84 +9,15 @@ import (
 	"strings"
 
 	"github.com/contractbot/contractbot/internal/consumers"
-	"github.com/contractbot/contractbot/internal/githubapp"
 	"github.com/contractbot/contractbot/internal/nearest"
-	"github.com/contractbot/contractbot/internal/notify"
-	"github.com/contractbot/contractbot/internal/policy"
 	"github.com/contractbot/contractbot/internal/report"
-	"github.com/contractbot/contractbot/internal/review"
 	"github.com/contractbot/contractbot/internal/store"
 )
-
-// blocker is something that keeps a pull request from merging.
-type blocker struct {
-	id, summary string
-	// It has a finding unless it is an obstacle.
-	breaking
-}
-
-func blockers(r *review.Review) []blocker {
-	var all []blocker
-	for _, obstacle := range r.Obstacles {
-		if obstacle.Override == nil {
-			all = append(all, blocker{id: obstacle.ID, summary: obstacle.Title})
-		}
-	}
-	for i := range r.Rulings {
-		if ruling := &r.Rulings[i]; ruling.Outcome != policy.Pass {
-			for _, f := range ruling.Gated() {
-				all = append(all, blocker{f.ID, ruling.Contract().Name + ": " + f.Summary, breaking{f, ruling}})
-			}
-		}
-	}
-	return all
-}
 
 // stale reports whether commits came after a command, which its author can't have seen.
 func (p *pullRun) stale(req request) bool { return req.Head != "" && req.Head != p.pull.Head }
 
 const staleReply = "The pull request has had new commits since that comment, so it was not recorded. Look them over, and comment again."
-
-func (p *pullRun) override(ctx context.Context, req request) (_ string, err error) {
-	allowed, teams := req.standing == githubapp.Admin, p.top.OverrideTeams.Value
-	if !allowed {
-		if allowed, err = p.github.IsAmong(ctx, req.Author, teams); err != nil {
-			return "", err
-		}
-	}
-	blocking, reason := blockers(p.review), req.words.Rest
-	switch {
-	case !allowed && teams == nil:
-		return "Only this repository's admins can override.", nil
-	case !allowed:
-		return "Only this repository's admins and " + report.Owners(consumers.Reader{Owners: teams}) + " can override.", nil
-	case reason == "":
-		return "An override needs its reason, which consumers are told: `/contract override REASON`.", nil
-	case p.review.Outcome != policy.Blocked:
-		return "Nothing blocks this pull request, so there is nothing to override.", nil
-	case p.stale(req):
-		return staleReply, nil
-	}
-
-	bulletin := p.bulletin(notify.Overridden, reason)
-	bulletin.By = req.Author
-	for _, b := range blocking {
-		p.journal = append(p.journal, store.Deed{Act: store.Overrode, Finding: b.id, Summary: b.summary, Who: req.Author, Why: reason, At: p.Now()})
-		if b.Finding == nil {
-			bulletin.Entries = append(bulletin.Entries, notify.EntryOfObstacle(p.repo.Name, b.summary, p.top.Slack.Value))
-			continue
-		}
-		entry := p.entry(b.breaking)
-		if told := p.notice(b.id); told != nil {
-			for _, hearer := range told.Entry.Hearers {
-				entry.Hear(hearer)
-			}
-		}
-		bulletin.Entries = append(bulletin.Entries, entry)
-	}
-	p.messages = append(p.messages, p.address(bulletin, topicOf(req.Command)+"/override", p.pull.Number, false)...)
-	return fmt.Sprintf("Overridden, on the record: %s. Anything new that breaks will block again.", report.Count(len(blocking), "finding")), nil
-}
 
 func (p *pullRun) acknowledge(ctx context.Context, req request) (string, error) {
 	return p.signOff(ctx, req, store.Acknowledged)

@@ -37,7 +37,7 @@ type Worker struct {
 }
 
 // Retries back off from a second. A review that has failed patience times says
-// so on its check, and goes on trying for about a day.
+// so on its check, and goes on trying: after about a day, only as often as a sweep.
 const (
 	patience       = 3
 	longestBackoff = 10 * time.Minute
@@ -70,9 +70,11 @@ func (w *Worker) Handle(ctx context.Context, t task.Task, failures int) store.Ne
 		return store.Next{Due: r.due}
 	}
 	r.log.ErrorContext(ctx, "task failed", "failures", failures+1, "error", err)
-	// A message is never given up on: a clock may be waiting for it.
-	if !permanent(err) && failures < mostFailures || t.Kind == task.Post {
+	switch {
+	case t.Kind == task.Post, !permanent(err) && failures < mostFailures: // a clock may be waiting for a message
 		r.runAgainBy(w.Now().Add(min(time.Second<<min(failures, 20), longestBackoff)))
+	case !permanent(err):
+		r.runAgainBy(w.Now().Add(sweepEvery))
 	}
 	return store.Next{Due: r.due, Failed: true}
 }

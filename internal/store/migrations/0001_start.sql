@@ -33,6 +33,12 @@ CREATE TABLE repositories (
 );
 CREATE INDEX repositories_by_installation ON repositories (installation);
 
+-- What a repository was called before, as consumers may still call it.
+CREATE TABLE former_names (
+    name       TEXT PRIMARY KEY,
+    repository BIGINT NOT NULL REFERENCES repositories
+);
+
 CREATE TABLE pulls (
     repository  BIGINT NOT NULL REFERENCES repositories,
     number      INTEGER NOT NULL,
@@ -95,6 +101,8 @@ CREATE TABLE journal (
     consumer   TEXT NOT NULL,
     who        TEXT NOT NULL,
     why        TEXT NOT NULL,
+    -- Set where the deed holds for one commit alone.
+    sha        TEXT NOT NULL,
     at         BIGINT NOT NULL
 );
 CREATE INDEX journal_by_pull ON journal (repository, number);

@@ -1,0 +1,57 @@
+package command
+
+import "testing"
+
+func TestFind(t *testing.T) {
+	for body, want := range map[string]Command{
+		"/contract":                                   {Verb: "help"},
+		"  /Contract  PLAN ":                          {Verb: "plan"},
+		"/contracts recheck":                          {Verb: "recheck"},
+		"Thanks!\r\n/contract ack dashboard\r\n":      {"ack", "dashboard"},
+		"/contract override it leaks\nnames\n\nSorry": {"override", "it leaks names"},
+		"> /contract help\n\n/contract plan":          {Verb: "plan"},
+		"```\n/contract help\n```\n/contract plan":    {Verb: "plan"},
+		"/contract consumers `orders.id`":             {"consumers", "`orders.id`"},
+	} {
+		if got, found := Find(body); !found || got != want {
+			t.Errorf("Find(%q) = %+v, %t; want %+v", body, got, found, want)
+		}
+	}
+}
+
+func TestFindPassesOverWhatIsNoCommand(t *testing.T) {
+	for _, body := range []string{
+		"",
+		"Try /contract override now",
+		"> /contract override now",
+		"> They said\n/contract override now",
+		"- /contract override now",
+		"```\n/contract override now\n```",
+		"~~~\n/contract override now",
+		"    /contract override now",
+		"`/contract override now`",
+		"Type `this\n/contract override now` there",
+		"<!--\n/contract override now\n-->",
+		"Fine <!--\n/contract override now\n-->",
+		"<pre>\n\n/contract override now\n</pre>",
+		"/contracts/orders.avsc is wrong",
+		"/contractors know",
+	} {
+		if got, found := Find(body); found {
+			t.Errorf("Find(%q) = %+v", body, got)
+		}
+	}
+}
+
+func TestArgument(t *testing.T) {
+	for rest, want := range map[string][2]string{
+		"":                           {},
+		"dashboard: quarter end":     {"dashboard", "quarter end"},
+		`"the dashboard" needs time`: {"the dashboard", "needs time"},
+		"`orders.id`":                {"orders.id", ""},
+	} {
+		if first, remainder := (Command{Rest: rest}).Argument(); [2]string{first, remainder} != want {
+			t.Errorf("%q splits into %q and %q, want %q", rest, first, remainder, want)
+		}
+	}
+}
