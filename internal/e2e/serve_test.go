@@ -1,0 +1,56 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"regexp"
+	"testing"
+	"time"
+
+	"github.com/contractbot/contractbot/internal/sandbox"
+)
+
+// asProgram makes the test binary run the command line in place of the tests.
+const asProgram = "CONTRACTBOT_TEST_AS_PROGRAM"
+
+func TestServeOnTheRealClock(t *testing.T) {
+	w := newWorld(t)
+	w.Skip(-time.Until(w.Now()))
+	credentials := w.Credentials()
+	cmd := exec.CommandContext(t.Context(), os.Args[0], "serve", "--listen", "127.0.0.1:0", "--github-url", credentials.GitHubURL)
+	cmd.Stderr, cmd.Env = &w.log, []string{
+		asProgram + "=1", "CONTRACTBOT_DATA_DIR=" + w.Config.DataDir, fmt.Sprint("CONTRACTBOT_APP_ID=", credentials.AppID),
+		"CONTRACTBOT_PRIVATE_KEY=" + string(credentials.PrivateKey), "CONTRACTBOT_WEBHOOK_SECRET=" + credentials.WebhookSecret,
+		"CONTRACTBOT_SLACK_TOKEN=" + credentials.SlackToken, "CONTRACTBOT_SLACK_API_URL=" + credentials.SlackURL,
+	}
+	w.must(cmd.Start())
+	await := func(what string, happened func() bool) {
+		t.Helper()
+		for deadline := time.Now().Add(2 * time.Minute); !happened(); time.Sleep(20 * time.Millisecond) {
+			if time.Now().After(deadline) {
+				t.Fatalf("still waiting for %s", what)
+			}
+		}
+	}
+	listening := regexp.MustCompile(`listening url=(\S+) `)
+	await("the port", func() bool { return listening.MatchString(w.log.String()) })
+	w.SetWebhookURL(listening.FindStringSubmatch(w.log.String())[1] + "/webhook")
+
+	repo := w.create(w.harbor, "checkout", sandbox.Private, original, settings("notice_period: 4s"))
+	w.must(w.harbor.Install())
+	p, err := repo.OpenPullRequest(sandbox.Proposal{Title: "Remove customer_id", Commits: []sandbox.Commit{write(noCustomer)}})
+	w.must(err)
+	concludes := func(conclusion string) func() bool {
+		return func() bool { run, _ := p.Check(); return run.Conclusion == conclusion }
+	}
+	await("a red check", concludes(red))
+	labelled := time.Now()
+	w.must(p.Label("producer", "major-bump"))
+	await("a green check", concludes(green))
+	equal(w, "the notice ran in full", time.Since(labelled) >= 4*time.Second, true)
+	w.heard(changelog, 1, "customer_id")
+
+	w.must(cmd.Process.Signal(os.Interrupt))
+	w.must(cmd.Wait())
+}
