@@ -11,19 +11,19 @@ import (
 // dialect is how a format that is written in JSON or YAML says things of a field.
 type dialect struct {
 	deprecate func(field *source.Node) []source.Splice
-	// relax lets a field be absent. It returns nothing for one that already may be.
+	// relax lets a field be absent. Its draft is empty for one that already may be.
 	relax func(field *source.Node) draft
 	// aliases says that readers find a field or a type by its former names.
 	aliases bool
-	// rebuilt says that no old record outlives a change, so a new field may be required.
-	rebuilt bool
+	// identifiers are the keys whose values stay through a rename, and that two fields can't share.
+	identifiers []string
 }
 
 var (
 	avro       = dialect{deprecate: setDeprecated, relax: giveAvroDefault, aliases: true}
-	dbt        = dialect{deprecate: setDeprecatedInMeta, relax: dropNotNull, rebuilt: true}
+	dbt        = dialect{deprecate: setDeprecatedInMeta, relax: leaveRequired}
 	jsonSchema = dialect{deprecate: setDeprecated, relax: unlistRequired}
-	odcs       = dialect{deprecate: setDeprecatedInODCS, relax: unsetRequired}
+	odcs       = dialect{deprecate: setDeprecatedInODCS, relax: unsetRequired, identifiers: []string{"id", "physicalName"}}
 	plainYAML  = dialect{deprecate: setDeprecated, relax: unsetRequired, aliases: true}
 )
 
@@ -93,13 +93,8 @@ func unsetRequired(field *source.Node) draft {
 	return optional(field.Name(), slices.Concat(flip("required", true, no), flip("nullable", false, yes)))
 }
 
-func dropNotNull(column *source.Node) draft {
-	var splices []source.Splice
-	for _, constraint := range column.Get("constraints").Find(func(n *source.Node) bool { return n.Get("type").Says("not_null") }) {
-		splices = append(splices, constraint.Remove()...)
-	}
-	return optional(column.Name(), splices)
-}
+// leaveRequired is for a table that is rebuilt, where no old row lacks a new column.
+func leaveRequired(*source.Node) draft { return draft{} }
 
 func unlistRequired(property *source.Node) draft {
 	return optional(property.Name(), requirement(property).Remove())

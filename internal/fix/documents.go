@@ -121,20 +121,30 @@ func (d documents) keepBeside(old, field *source.Node) draft {
 	mark := d.mark(old)
 	title := keeping(d.Old+" beside "+d.New, mark != nil)
 	kept := slices.Concat(field.Parent.Insert(field.Index(), old.Excerpt(mark...)), field.Get("aliases").Member(d.Old).Remove())
+	for _, key := range d.identifiers {
+		if id := old.Get(key); id != nil && field.Get(key).Says(id.Text) {
+			kept = append(kept, field.Get(key).Remove()...)
+		}
+	}
 	if entry := requirement(field); entry != nil && requirement(old) != nil {
 		kept = append(kept, entry.Reword(d.Old)...)
-	} else if !d.rebuilt {
+	} else {
 		kept = append(kept, d.relax(field).splices...)
 	}
 	return draft{title: title, splices: kept}
 }
 
 func (d documents) aliasType() (drafts []draft) {
-	renamed := func(n *source.Node) bool {
-		name := n.Get("name")
-		return name != nil && contract.ShortName(name.Text) == contract.ShortName(d.New)
+	called := func(name string) func(*source.Node) bool {
+		return func(n *source.Node) bool {
+			return n.Get("name") != nil && contract.ShortName(n.Get("name").Text) == contract.ShortName(name)
+		}
 	}
-	for _, named := range d.news.Find(renamed) {
+	// A contract may have been called after its file, which is no name to read by.
+	if d.olds.Find(called(d.Old)) == nil {
+		return nil
+	}
+	for _, named := range d.news.Find(called(d.New)) {
 		drafts = append(drafts, d.alias(named, d.Old))
 	}
 	return drafts

@@ -19,7 +19,8 @@ func sqlDrafts(f finding) []draft {
 	default:
 		return nil
 	}
-	if here == nil || f.Field == nil {
+	// What a statement dropped or renamed has no gap to go back into.
+	if here == nil || f.Field == nil || f.Gone.Line == 0 && !here.Is(f.New) || f.before.path != f.after.path {
 		return nil
 	}
 	line := f.Field.Pos.Line

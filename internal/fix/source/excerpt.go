@@ -6,6 +6,8 @@ import "strings"
 type Excerpt struct {
 	// heading is the comments above it, each with its line end, and comment the one beside it.
 	heading, body, comment string
+	// indent is that of its first line, in the file that it comes from.
+	indent string
 }
 
 // Written is an excerpt that comes from no file.
@@ -18,10 +20,9 @@ func (t Text) Excerpt(start, end int, splices ...Splice) Excerpt {
 
 // excerpt leaves out what lies between lead and start, such as a list item's dash.
 func (t Text) excerpt(lead, start, end int, margin string, splices []Splice) Excerpt {
-	var e Excerpt
+	e := Excerpt{indent: t.Indent(lead)}
 	if t.StartsLine(lead) {
-		indent := t.Indent(lead)
-		e.heading = strings.TrimPrefix(dedent(string(t[t.Heading(lead):t.LineStart(lead)]), indent), indent)
+		e.heading = strings.TrimPrefix(dedent(string(t[t.Heading(lead):t.LineStart(lead)]), e.indent), e.indent)
 		e.comment = t.comment(end)
 	}
 	body, within := t.Spliced(start, end, splices)

@@ -59,10 +59,10 @@ func (n *Node) Line() int {
 
 // Name tells a node from its siblings: its key, or else its text, or else the name that it states.
 func (n *Node) Name() string {
-	if stated := cmp.Or(n.Get("name"), n.Get("value"), n.Get("v")); stated != nil && n.Key == "" {
-		return stated.Text
+	if n.Key != "" {
+		return n.Key
 	}
-	return cmp.Or(n.Key, n.Text)
+	return cmp.Or(n.Get("name"), n.Get("value"), n.Get("v"), n).Text
 }
 
 // Get returns the value of a mapping's key.
@@ -70,7 +70,7 @@ func (n *Node) Get(key string) *Node {
 	if !n.Is(document.Map) {
 		return nil
 	}
-	return n.Member(key)
+	return n.first(func(member *Node) bool { return member.Key == key })
 }
 
 // Member returns the first member of that Name.
@@ -78,10 +78,12 @@ func (n *Node) Member(name string) *Node {
 	if n == nil {
 		return nil
 	}
-	for _, member := range n.Members {
-		if member.Name() == name {
-			return member
-		}
+	return n.first(func(member *Node) bool { return member.Name() == name })
+}
+
+func (n *Node) first(matches func(*Node) bool) *Node {
+	if i := slices.IndexFunc(n.Members, matches); i >= 0 {
+		return n.Members[i]
 	}
 	return nil
 }

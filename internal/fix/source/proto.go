@@ -25,12 +25,18 @@ type Declaration struct {
 }
 
 // ParseProto returns a file as the declaration that holds all others, or nil.
-func ParseProto(text Text) *Declaration {
+func ParseProto(text Text) (root *Declaration) {
+	defer func() {
+		// The library's lexer panics on some malformed strings.
+		if recover() != nil {
+			root = nil
+		}
+	}()
 	tree, err := parser.Parse("", strings.NewReader(string(text)), reporter.NewHandler(nil))
 	if err != nil {
 		return nil
 	}
-	root := &Declaration{text: text, tree: tree, node: tree}
+	root = &Declaration{text: text, tree: tree, node: tree}
 	root.gather(tree)
 	return root
 }
@@ -137,8 +143,9 @@ func (d *Declaration) InPlace(parent *Declaration, e Excerpt) []Splice {
 			return []Splice{parent.text.Below(start, end, e)}
 		}
 	}
-	if parent.Members != nil {
-		return []Splice{parent.Members[0].Above(e)}
+	// Options and reservations stay at the top.
+	if i := slices.IndexFunc(parent.Members, func(m *Declaration) bool { return m.Name != "" }); i >= 0 {
+		return []Splice{parent.Members[i].Above(e)}
 	}
 	return []Splice{parent.open(e, d.step())}
 }

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -23,8 +24,7 @@ func (n *Node) Insert(i int, e Excerpt) []Splice {
 // fill puts the first member between empty brackets.
 func (n *Node) fill(e Excerpt) []Splice {
 	if closing := n.end - 1; n.file.StartsLine(closing) {
-		step := strings.TrimPrefix(n.margin(), n.file.Indent(n.Parent.lead))
-		return []Splice{Put(n.file.LineStart(closing), n.file.lines(e, n.file.Indent(closing)+step, "", "")+"\n")}
+		return []Splice{Put(n.file.LineStart(closing), n.file.lines(e, cmp.Or(e.indent, n.file.Indent(closing)), "", "")+"\n")}
 	}
 	return []Splice{Put(n.start+1, indent(e.body, n.margin()))}
 }
@@ -113,7 +113,7 @@ func (n *Node) Replace(value Value) []Splice {
 	if !n.Is(document.String) {
 		return nil
 	}
-	text := n.file.inline("", value)
+	text := n.inline("", value)
 	if n.start == n.end {
 		text = " " + text
 	}
@@ -137,7 +137,7 @@ func (n *Node) Prepend(value Value) []Splice {
 	case n.Kind == document.List:
 		return n.Insert(0, Written(n.spell("", value)))
 	}
-	return []Splice{Put(n.start, "["+n.file.inline("", value)+", "), Put(n.end, "]")}
+	return []Splice{Put(n.start, "["+n.inline("", value)+", "), Put(n.end, "]")}
 }
 
 // Remove takes a member out. What it was the only member of goes with it.

@@ -94,6 +94,10 @@ func (t Text) Heading(at int) int {
 			}
 			above = t.LineStart(opening)
 		}
+		// What lies deeper belongs to the declaration before, and may be text that only looks like a comment.
+		if len(t.Indent(above)) > len(t.Indent(at)) {
+			break
+		}
 		start = above
 	}
 	return start

@@ -29,21 +29,21 @@ func Map(entries ...document.Entry) Value {
 // spell writes a member that is to join n. The key is empty in a list.
 func (n *Node) spell(key string, value Value) string {
 	if n.flow {
-		return n.file.inline(key, value)
+		return n.inline(key, value)
 	}
 	return n.block(key, value)
 }
 
-func (f *file) inline(key string, value Value) string {
+func (n *Node) inline(key string, value Value) string {
 	if key != "" {
-		return f.quote(key) + f.colon() + f.inline("", value)
+		return n.file.quote(key) + n.colon() + n.inline("", value)
 	}
 	var members []string
 	for _, item := range value.Items {
-		members = append(members, f.inline("", item))
+		members = append(members, n.inline("", item))
 	}
 	for _, entry := range value.Entries {
-		members = append(members, f.inline(entry.Key, entry.Value))
+		members = append(members, n.inline(entry.Key, entry.Value))
 	}
 	switch value.Kind {
 	case document.List:
@@ -51,15 +51,15 @@ func (f *file) inline(key string, value Value) string {
 	case document.Map:
 		return "{" + strings.Join(members, ", ") + "}"
 	case document.String:
-		return f.quote(value.Text)
+		return n.file.quote(value.Text)
 	}
 	return value.Text
 }
 
 var jsonColon = regexp.MustCompile(`" ?: ?`)
 
-func (f *file) colon() string {
-	if first := jsonColon.FindString(string(f.Text)); f.json && first != "" {
+func (n *Node) colon() string {
+	if first := jsonColon.FindString(string(n.file.Text[n.start:n.end])); n.file.json && first != "" {
 		return first[1:]
 	}
 	return ": "
@@ -85,7 +85,7 @@ func (n *Node) block(key string, value Value) string {
 	}
 	switch {
 	case lines == nil, value.Kind == document.List && value.Items[0].Kind == document.String && n.bracketsLists():
-		return n.file.inline(key, value)
+		return n.inline(key, value)
 	case key == "":
 		return strings.Join(lines, "\n")
 	}
