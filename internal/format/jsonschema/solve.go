@@ -1,0 +1,147 @@
+package jsonschema
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/document"
+	"github.com/contractbot/contractbot/internal/format/jsonschema/valueset"
+	"github.com/contractbot/contractbot/internal/witness/sample"
+)
+
+// maxWishes bounds the parts of a guess that a record is asked to keep.
+const maxWishes = 100
+
+// Solve returns a record that the writer admits and the reader refuses, for what
+// stands at a path if that can be. It keeps as much of a guess as it can.
+func (Format) Solve(writer, reader *contract.Contract, guess *sample.Value, path []string) *sample.Value {
+	from, to := writer.Native.(*Schema), reader.Native.(*Schema)
+	s := newSets(from, to)
+	sent, read := viewOf(from.root), viewOf(to.root)
+	w := wisher{sets: s, granted: []*valueset.Set{s.sent(sent, read)}}
+	if !w.wish(s.admitted(read).Not()) {
+		return nil
+	}
+	whole := func(set *valueset.Set) *valueset.Set { return set }
+	w.focus(guess, path, read, whole)
+	w.resemble(guess, whole)
+	return toSample(w.record, guess)
+}
+
+// wisher narrows a set of records wish by wish, and passes over those that would empty it.
+type wisher struct {
+	*sets
+	granted []*valueset.Set
+	wishes  int
+	// record is in all the sets that are granted.
+	record *valueset.Value
+}
+
+// place turns a set of values into that of the records with one of them at some place.
+type place func(*valueset.Set) *valueset.Set
+
+func (w *wisher) wish(set *valueset.Set) bool {
+	if w.wishes++; w.wishes > maxWishes {
+		return false
+	}
+	answer := w.Find(append(slices.Clip(w.granted), set)...)
+	if !answer.Found() || !answer.Member.Concrete() {
+		return false
+	}
+	w.granted, w.record = append(w.granted, set), answer.Member
+	return true
+}
+
+// inside returns the place of a value's ith member.
+func (w *wisher) inside(at place, holder *sample.Value, i int) place {
+	return func(set *valueset.Set) *valueset.Set {
+		if holder.Kind == document.List {
+			return at(w.And(w.Of(valueset.Array), w.MinItems(i+1), w.Item(i, set)))
+		}
+		name := holder.Members[i].Name
+		return at(w.And(w.Of(valueset.Object), w.Has(name), w.Member(name, set)))
+	}
+}
+
+// focus wishes for the fault to lie at a path, and then for the guess's value there.
+func (w *wisher) focus(guess *sample.Value, path []string, read view, at place) {
+	if w.wish(at(w.admitted(read).Not())); len(path) == 0 {
+		w.resemble(guess, at)
+		return
+	}
+	switch i := slices.IndexFunc(guess.Members, func(m sample.Member) bool { return m.Name == path[0] }); {
+	case guess.Type.Kind == contract.Record && i < 0:
+		w.wish(at(w.Has(path[0]).Not()))
+	case guess.Type.Kind == contract.Record:
+		w.focus(guess.Members[i].Value, path[1:], read.members()(path[0]), w.inside(at, guess, i))
+	case len(guess.Members) == 0:
+	case guess.Kind == document.List:
+		w.focus(guess.Members[0].Value, path, itemSlots(read, read)[0].before, w.inside(at, guess, 0))
+	default:
+		w.focus(guess.Members[0].Value, path, read.members()(guess.Members[0].Name), w.inside(at, guess, 0))
+	}
+}
+
+// resemble wishes for a value, or else for each of its members.
+func (w *wisher) resemble(guess *sample.Value, at place) {
+	if w.wish(at(w.Values(fromSample(guess)))) {
+		return
+	}
+	for i, member := range guess.Members {
+		w.resemble(member.Value, w.inside(at, guess, i))
+	}
+}
+
+func fromSample(v *sample.Value) *valueset.Value {
+	switch v.Kind {
+	case document.Bool:
+		return &valueset.Value{Kind: valueset.Boolean, Bool: v.Text == "true"}
+	case document.Number:
+		if n, ok := document.ParseNumber(v.Text); ok {
+			return valueset.NumberOf(n)
+		}
+	case document.String:
+		return valueset.TextOf(v.Text)
+	case document.List:
+		array := &valueset.Value{Kind: valueset.Array}
+		for _, item := range v.Members {
+			array.Items = append(array.Items, fromSample(item.Value))
+		}
+		return array
+	case document.Map:
+		object := &valueset.Value{Kind: valueset.Object, Members: map[string]*valueset.Value{}}
+		for _, member := range v.Members {
+			object.Members[member.Name] = fromSample(member.Value)
+		}
+		return object
+	}
+	return &valueset.Value{Kind: valueset.Null}
+}
+
+// toSample returns a value with no Type. Its members are in the order of like's, if it has them.
+func toSample(v *valueset.Value, like *sample.Value) *sample.Value {
+	switch v.Kind {
+	case valueset.Boolean:
+		return &sample.Value{Kind: document.Bool, Text: v.String()}
+	case valueset.Integer, valueset.Fraction:
+		return &sample.Value{Kind: document.Number, Text: v.String()}
+	case valueset.String:
+		return &sample.Value{Kind: document.String, Text: v.Text}
+	case valueset.Array:
+		list := &sample.Value{Kind: document.List}
+		for _, item := range v.Items {
+			list.Members = append(list.Members, sample.Member{Value: toSample(item, like.Get(""))})
+		}
+		return list
+	case valueset.Object:
+		object := &sample.Value{Kind: document.Map}
+		for _, name := range append(like.Names(), slices.Sorted(maps.Keys(v.Members))...) {
+			if member := v.Members[name]; member != nil && object.Get(name) == nil {
+				object.Members = append(object.Members, sample.Member{Name: name, Value: toSample(member, like.Get(name))})
+			}
+		}
+		return object
+	}
+	return sample.Null()
+}
