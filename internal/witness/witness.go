@@ -20,7 +20,6 @@ import (
 // Bounds on one direction of one change.
 const (
 	maxTrials     = 64
-	maxCauses     = 3
 	maxRecordSize = 4 << 10
 )
 
@@ -91,7 +90,7 @@ func newSearch(v *compat.Verdict, change *compat.Change, direction contract.Mode
 // format returns the format of both versions, or nil if they have two.
 func (s *search) format() format.Format {
 	for _, f := range formats.Known.All {
-		if f.Name() == s.from.Format && f.Name() == s.to.Format {
+		if s.from.Format == s.to.Format && f.Name() == s.to.Format {
 			return f
 		}
 	}
@@ -179,6 +178,9 @@ func accountsFor(change *compat.Change, path string) bool {
 func within(path, outer string) bool {
 	return outer == "" || path == outer || strings.HasPrefix(path, outer+".")
 }
+
+// maxCauses keeps an outcome to a few words.
+const maxCauses = 3
 
 // outcome tells of one fault, and of others in the same value, since which of
 // them is the change's can't be told. A reader that gives up on the record for

@@ -3,7 +3,6 @@ package sample
 import (
 	"math/big"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/contractbot/contractbot/internal/contract"
@@ -30,8 +29,6 @@ func (m *Maker) Edges(t *contract.Type, field *contract.Field, readers []*contra
 		edges = append(edges, m.edgeTexts(natural, readers)...)
 	case t.Kind == contract.Bytes:
 		edges = append(append(edges, text(t, "\xff\xfe")), m.edgeTexts(natural, readers)...)
-	case t.Kind == contract.Time, t.Kind == contract.Timestamp:
-		edges = append(edges, finest(natural))
 	case t.Kind == contract.Array, t.Kind == contract.Map:
 		for _, size := range append([]int{1, 2}, edgeLengths(t, readers)...) {
 			edges = append(edges, m.collection(t, field, size))
@@ -39,6 +36,8 @@ func (m *Maker) Edges(t *contract.Type, field *contract.Field, readers []*contra
 		if t.Kind == contract.Array && len(natural.Members) > 0 {
 			edges = append(edges, m.collection(t, field, 0, natural.Members[0].Value, natural.Members[0].Value))
 		}
+	case t.Kind == contract.JSON:
+		edges = append(edges, m.collection(&contract.Type{Kind: contract.Map}, field, 1))
 	case t.Kind == contract.Record:
 		edges = append(edges, m.filled(t)...)
 	}
@@ -135,20 +134,6 @@ func (m *Maker) edgeTexts(natural *Value, readers []*contract.Type) []*Value {
 		}
 	}
 	return values
-}
-
-// finest gives a natural time all the digits that its type has after the second.
-func finest(natural *Value) *Value {
-	const digits = "123456789"
-	count := min(natural.Type.Precision, len(digits))
-	if count <= 0 {
-		count = 6
-	}
-	clock, zoned := strings.CutSuffix(natural.Text, "Z")
-	if clock += "." + digits[:count]; zoned {
-		clock += "Z"
-	}
-	return text(natural.Type, clock)
 }
 
 // filled lists records that each have one of the first few optional fields.
