@@ -77,6 +77,11 @@ func (p *printer) contract(r *review.Review, ruling *policy.Ruling, items []revi
 		if item.Class > compat.Compatible && len(item.Ruling.Readers)+len(item.Hit) > 0 {
 			lines = append(lines, "Who is hit: "+report.WhoIsHit(item, describeReader)+".")
 		}
+		for _, w := range item.Witnesses {
+			if item.Class > compat.Compatible {
+				lines = append(lines, report.Trial(w), "  "+w.Record)
+			}
+		}
 		for _, line := range lines {
 			if line != "" {
 				p.printf("%s%s\n", margin, p.paint(plain, line))

@@ -117,6 +117,9 @@ type Change struct {
 	Type  *contract.Type
 	// Promise names the SLA clause or the quality rule that changed.
 	Promise string
+
+	// Witnesses prove its false directions, as far as they have been built.
+	Witnesses []Witness
 }
 
 // Witness is a record that proves a direction false.

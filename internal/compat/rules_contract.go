@@ -91,6 +91,13 @@ var (
 		Harm:    "consumers lose protection that they were promised",
 		Fix:     "Keep the setting, or give notice of this as of any breaking change.",
 	})
+	FixtureBroken = define(Rule{
+		ID: "fixture-broken", Class: Risky, Effect: Error,
+		Meaning: "Sample records of the contract, or of a consumer, could be read on the base and no longer can. The policy treats that as breaking.",
+		Example: "store_id is missing in 12 of 40 sample records",
+		Harm:    "real records like them fail too",
+		Fix:     "Keep accepting them; editing the samples in this pull request changes nothing.",
+	})
 	EarlierVersionBroken = define(Rule{
 		ID: "earlier-version-broken", Class: Risky,
 		Meaning: "Under a transitive mode, a promised direction fails against a version before the last.",

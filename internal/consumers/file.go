@@ -54,7 +54,7 @@ func (f File) Nodes() Nodes {
 	for i, consumer := range f.Consumers {
 		nodes[i] = Node{Name: consumer.Name, Owners: consumer.Owners, Slack: consumer.Slack, Origin: Origin{Kind: Registered, Pos: consumer.Pos}}
 		for _, read := range consumer.Reads {
-			nodes[i].Inputs = append(nodes[i].Inputs, Input{Dataset: read.Contract.Value, Fields: fieldsOf(read), Requires: read.Requires})
+			nodes[i].Inputs = append(nodes[i].Inputs, Input{Dataset: read.Contract.Value, Fields: fieldsOf(read), Requires: read.Requires, Fixtures: read.Fixtures})
 		}
 	}
 	return nodes

@@ -45,7 +45,7 @@ func (inv Inventory) Readers(c *contract.Contract) ([]Reader, error) {
 	err := inv.eachInput(c.Names(), func(node Node, input Input) {
 		if inv.names(c, node, input) {
 			f := flow{node: node, reader: inv.reader(node, input.Fields)}
-			f.reader.Requires = input.Requires
+			f.reader.Requires, f.reader.Fixtures = input.Requires, input.Fixtures
 			flows = append(flows, f.through(input, func(field string) []string { return []string{field} }))
 		}
 	})

@@ -34,6 +34,7 @@ type Input struct {
 	// Without it, any field may reach any column.
 	Feeds    map[string][]string
 	Requires []contract.Promise
+	Fixtures []string
 }
 
 // Graph is an inventory of nodes.

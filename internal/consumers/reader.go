@@ -19,6 +19,8 @@ type Reader struct {
 	// Fields are the dotted paths that it reads. None means all.
 	Fields   []string
 	Requires []contract.Promise
+	// Fixtures are patterns for its sample records, in its own repository.
+	Fixtures []string
 	Origin   Origin
 	// Via names what stands between the contract and this reader, nearest to
 	// the contract first.
@@ -72,7 +74,7 @@ func ListedIn(c *contract.Contract) []Reader {
 		for _, read := range consumer.Reads {
 			if !read.Contract.IsSet() || c.AnswersTo(ParseRef(read.Contract.Value).Name) {
 				readers = append(readers, Reader{
-					Name: consumer.Name, Owners: consumer.Owners, Slack: consumer.Slack, Fields: fieldsOf(read), Requires: read.Requires,
+					Name: consumer.Name, Owners: consumer.Owners, Slack: consumer.Slack, Fields: fieldsOf(read), Requires: read.Requires, Fixtures: read.Fixtures,
 					Origin: Origin{Kind: Listed, Pos: consumer.Pos},
 				})
 			}

@@ -1,11 +1,7 @@
 package fix_test
 
 import (
-	"bytes"
-	"encoding/json"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -23,24 +19,6 @@ import (
 type change struct {
 	ID, Mode string
 	Old, New reviewtest.Files
-}
-
-func sharedChanges(t *testing.T) (changes []change) {
-	t.Helper()
-	files, _ := filepath.Glob("../review/testdata/cases/*.jsonl")
-	for _, file := range files {
-		data, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for decoder := json.NewDecoder(bytes.NewReader(data)); decoder.More(); {
-			changes = append(changes, change{})
-			if err := decoder.Decode(&changes[len(changes)-1]); err != nil {
-				t.Fatalf("%s: %v", file, err)
-			}
-		}
-	}
-	return changes
 }
 
 // suggest returns the edit for an item, having checked that a review of the edited files is milder.
@@ -95,7 +73,8 @@ func TestEverySuggestionHelps(t *testing.T) {
 			shown[kind]++
 		}
 	}
-	for _, c := range sharedChanges(t) {
+	for _, each := range reviewtest.Cases(t) {
+		c := change{each.ID, each.Mode, each.Old, each.New}
 		r, err := reviewtest.Try(c.Old, c.New, c.Mode)
 		if err != nil {
 			continue // a case of a file that must be refused

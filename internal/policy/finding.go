@@ -81,6 +81,8 @@ func (c *Case) escalation(f *Finding) string {
 	// Under mode none nothing is promised, so readers have no claim to a name or a meaning.
 	misleads := f.Rule.Misleads && c.Mode != contract.None && f.Path != ""
 	switch {
+	case f.Rule == compat.FixtureBroken:
+		return "those records passed on the base"
 	case misleads && len(f.Hit) > 0:
 		return "it is read by " + consumers.Names(f.Hit, consumers.ByName)
 	case c.Settings.BlockRisky.Value:

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -62,6 +63,15 @@ type changeResult struct {
 	Escalation string           `json:"treated_as_breaking,omitempty"`
 	Waiver     string           `json:"not_blocked,omitempty"`
 	Consumers  []ConsumerResult `json:"consumers,omitempty"`
+	// Witness is the first of Witnesses, which has one for each false direction.
+	Witness   *witnessResult  `json:"witness,omitempty"`
+	Witnesses []witnessResult `json:"witnesses,omitempty"`
+}
+
+type witnessResult struct {
+	Direction string          `json:"direction"`
+	Record    json.RawMessage `json:"record"`
+	Outcome   string          `json:"outcome"`
 }
 
 // ConsumerResult is a reader as JSON.
@@ -168,10 +178,15 @@ func changeJSON(c *compat.Change) changeResult {
 	if c.Gone.File != "" {
 		side = "old"
 	}
-	return changeResult{
+	result := changeResult{
 		Rule: c.Rule.ID, Path: c.Path, verdict: verdictOf(c.Class, c.Directions), Effect: c.Effect.String(),
 		Message: c.Message(), Summary: c.Summary, Fix: c.Fix, File: c.Where().File, Line: c.Where().Line, Side: side,
 	}
+	for _, w := range c.Witnesses {
+		result.Witnesses = append(result.Witnesses, witnessResult{w.Direction.String(), json.RawMessage(w.Record), w.Outcome})
+		result.Witness = &result.Witnesses[0]
+	}
+	return result
 }
 
 // ConsumersJSON returns readers, other than hidden ones, in the form that is encoded.

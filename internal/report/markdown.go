@@ -8,6 +8,7 @@ import (
 
 	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/consumers"
+	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/markup"
 	"github.com/contractbot/contractbot/internal/policy"
 	"github.com/contractbot/contractbot/internal/review"
@@ -66,6 +67,7 @@ func (p *markdownPage) write() {
 	}
 	p.nextSteps()
 
+	p.witnesses()
 	if rest := p.Items[shown:]; len(rest) > 0 {
 		p.fold(Count(len(rest), "more change"), func() { p.table(rest) })
 	}
@@ -272,6 +274,21 @@ func (p *markdownPage) alternatives() {
 		p.paragraph("**Next step**")
 	}
 	list(p, fixes[:min(len(fixes), most)], func(fix string) string { return strings.Join(paths[fix], ", ") + ": " + Text(fix) })
+}
+
+func (p *markdownPage) witnesses() {
+	items := slices.DeleteFunc(slices.Clone(p.Items), func(item review.Item) bool { return item.Class < compat.Risky || len(item.Witnesses) == 0 })
+	if len(items) == 0 {
+		return
+	}
+	p.fold("Records that break", func() {
+		each(p, items, min(p.most, 20), func(item review.Item) {
+			for _, w := range item.Witnesses {
+				p.paragraph("%s: %s", Code(contract.JoinPath(item.Ruling.Contract().Name, item.Path)), Text(Trial(w)))
+				p.WriteString(markup.Fence("json", markup.Cut(markup.Line(w.Record), 2000)) + "\n")
+			}
+		})
+	})
 }
 
 func (p *markdownPage) newVersions() {

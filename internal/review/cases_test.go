@@ -3,8 +3,6 @@ package review_test
 import (
 	"bytes"
 	"encoding/json"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -14,42 +12,8 @@ import (
 	"github.com/contractbot/contractbot/internal/review/reviewtest"
 )
 
-type verdictCase struct {
-	ID, Mode string
-	Old, New reviewtest.Files
-	Expect   struct {
-		// Backward and Forward are raw to tell a null from a direction that isn't asked about.
-		Backward, Forward json.RawMessage
-		Class             []string
-		Error             string
-	}
-}
-
-func readCases(t *testing.T) []verdictCase {
-	t.Helper()
-	files, err := filepath.Glob("testdata/cases/*.jsonl")
-	if err != nil || len(files) == 0 {
-		t.Fatalf("no cases: %v", err)
-	}
-	var cases []verdictCase
-	for _, file := range files {
-		data, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for line := range bytes.Lines(data) {
-			var c verdictCase
-			if err := json.Unmarshal(line, &c); err != nil {
-				t.Fatalf("%s: %v", file, err)
-			}
-			cases = append(cases, c)
-		}
-	}
-	return cases
-}
-
 func TestCases(t *testing.T) {
-	for _, c := range readCases(t) {
+	for _, c := range reviewtest.Cases(t) {
 		t.Run(c.ID, func(t *testing.T) {
 			r, err := reviewtest.Try(c.Old, c.New, c.Mode)
 			if c.Expect.Error != "" {

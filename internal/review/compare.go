@@ -9,6 +9,7 @@ import (
 	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/consumers"
 	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/fix"
 	"github.com/contractbot/contractbot/internal/format"
 	"github.com/contractbot/contractbot/internal/format/formats"
 	"github.com/contractbot/contractbot/internal/policy"
@@ -37,7 +38,11 @@ type Input struct {
 
 	History   History
 	Inventory Inventory
-	Index     *format.Index
+	// Repositories is nil where no other repository can be read.
+	Repositories Repositories
+	Index        *format.Index
+	// Suggest asks CompareLanding for the edits that avoid findings.
+	Suggest bool
 }
 
 // Comparison is a change classified, before the policy has its say.
@@ -51,6 +56,9 @@ type Comparison struct {
 	Read []string
 	// Conflicts are those of them that don't merge into the base.
 	Conflicts []string
+	// Fixes avoid changes, and Raises meet the version gate.
+	Fixes  map[*compat.Change]fix.Edit
+	Raises map[*policy.Case]fix.Edit
 }
 
 // Compare classifies a change. An error means that it could not be done; what
@@ -83,7 +91,7 @@ func Compare(in Input) (*Comparison, error) {
 	if unjudgeable != nil && len(c.Cases) > 0 {
 		c.Obstacles = append(c.Obstacles, policy.Unreadable(*unjudgeable, policy.Effective{}))
 	}
-	for _, step := range []func() error{c.checkConsumersFile, c.consultHistory, c.findReaders, c.findPlans} {
+	for _, step := range []func() error{c.checkConsumersFile, c.findReaders, c.tryFixtures, c.consultHistory, c.findPlans} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -212,6 +220,7 @@ func (c *comparer) finish() *Comparison {
 		return cmp.Or(x.Pos.Compare(y.Pos), cmp.Compare(x.Name, y.Name))
 	})
 	c.warnOfContradictions()
+	c.findWitnesses()
 	for _, k := range c.Cases {
 		for _, version := range []*contract.Contract{k.Before, k.After} {
 			if version != nil {

@@ -120,7 +120,7 @@ func (c *Comparison) bare() *Review {
 		}
 		r.Rulings = append(r.Rulings, ruling)
 	}
-	r.Items = items(r.Rulings)
+	r.Items = items(r.Rulings, nil)
 	return r
 }
 

@@ -21,6 +21,12 @@ func CompareLanding(mergeBase, tip, head *tree.Tree, in Input) (*Comparison, err
 		return nil, err
 	}
 
+	if in.Suggest {
+		if err := c.suggest(landing, head); err != nil {
+			return nil, err
+		}
+	}
+
 	move := func(pos *contract.Pos, to func(string, int) (string, int)) {
 		if pos.File != "" {
 			pos.File, pos.Line = to(pos.File, pos.Line)

@@ -10,13 +10,14 @@ import (
 	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/consumers"
 	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/fix"
 	"github.com/contractbot/contractbot/internal/format/formats"
 	"github.com/contractbot/contractbot/internal/policy"
 )
 
 // Relevant reports whether a review could have to read a file.
 func Relevant(path string) bool {
-	return formats.Known.Claims(path) || strings.HasSuffix(path, planSuffix)
+	return formats.Known.Claims(path) || isSample(path) || strings.HasSuffix(path, planSuffix)
 }
 
 // Review is all that there is to say about a pull request.
@@ -27,6 +28,8 @@ type Review struct {
 	Conflicts []string
 	// Items are the findings as they are shown, worst first.
 	Items []Item
+	// Raises are the edits that would meet open version gates.
+	Raises []fix.Edit
 }
 
 // Warning is a problem that blocks nothing.
@@ -45,16 +48,24 @@ type Item struct {
 	Reaches []*policy.Ruling
 	// Hit are the consumers of all those that it touches.
 	Hit []consumers.Reader
+	// Suggestion is an edit that avoids it, if one is known.
+	Suggestion *fix.Edit
 }
 
 // Judge applies the policy.
 func (c *Comparison) Judge(facts policy.Facts) *Review {
 	r := &Review{Decision: policy.Decide(c.Cases, c.Obstacles, facts), Venue: facts.Venue, Warnings: c.Warnings, Conflicts: c.Conflicts}
-	r.Items = items(r.Rulings)
+	r.Items = items(r.Rulings, c.Fixes)
+	for _, ruling := range r.Rulings {
+		open := slices.ContainsFunc(ruling.Gates, func(g policy.Gate) bool { return g.Kind == policy.VersionGate && !g.Met })
+		if edit, found := c.Raises[ruling.Case]; found && open && !slices.Contains(r.Raises, edit) {
+			r.Raises = append(r.Raises, edit)
+		}
+	}
 	return r
 }
 
-func items(rulings []policy.Ruling) []Item {
+func items(rulings []policy.Ruling, fixes map[*compat.Change]fix.Edit) []Item {
 	type shown struct {
 		edit               compat.Edit
 		severity           compat.Class
@@ -69,8 +80,11 @@ func items(rulings []policy.Ruling) []Item {
 			key := shown{finding.Edit(), finding.Severity(), finding.Waiver != "", finding.Override != nil}
 			at, seen := index[key]
 			if !seen {
-				index[key] = len(items)
-				items = append(items, Item{Finding: finding, Ruling: ruling, Hit: slices.Clone(finding.Hit)})
+				item := Item{Finding: finding, Ruling: ruling, Hit: slices.Clone(finding.Hit)}
+				if edit, found := fixes[finding.Change]; found {
+					item.Suggestion = &edit
+				}
+				index[key], items = len(items), append(items, item)
 				continue
 			}
 			item, reached := &items[at], ruling

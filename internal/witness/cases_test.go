@@ -1,11 +1,8 @@
 package witness_test
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -16,28 +13,6 @@ import (
 	"github.com/contractbot/contractbot/internal/review/reviewtest"
 	"github.com/contractbot/contractbot/internal/witness"
 )
-
-type verdictCase struct {
-	ID, Mode string
-	Old, New reviewtest.Files
-	Expect   struct{ Backward, Forward json.RawMessage }
-}
-
-func readCases(t *testing.T) (cases []verdictCase) {
-	t.Helper()
-	files, _ := filepath.Glob("../review/testdata/cases/*.jsonl") // the pattern is well formed
-	for _, file := range files {
-		data, err := os.ReadFile(file)
-		for lines := json.NewDecoder(bytes.NewReader(data)); err == nil && lines.More(); {
-			cases = append(cases, verdictCase{})
-			err = lines.Decode(&cases[len(cases)-1])
-		}
-		if err != nil {
-			t.Fatalf("%s: %v", file, err)
-		}
-	}
-	return cases
-}
 
 // witnesses lists those of all of a review's changes, and counts their false directions.
 func witnesses(r *review.Review) (all []compat.Witness, falsehoods int) {
@@ -60,7 +35,7 @@ func witnesses(r *review.Review) (all []compat.Witness, falsehoods int) {
 func TestCases(t *testing.T) {
 	type score struct{ proved, cases, witnesses, falsehoods int }
 	scores := map[string]score{}
-	for _, c := range readCases(t) {
+	for _, c := range reviewtest.Cases(t) {
 		unproved := map[contract.Mode]json.RawMessage{contract.Backward: c.Expect.Backward, contract.Forward: c.Expect.Forward}
 		if maps.DeleteFunc(unproved, func(_ contract.Mode, want json.RawMessage) bool { return string(want) != "false" }); len(unproved) == 0 {
 			continue

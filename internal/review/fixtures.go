@@ -1,0 +1,242 @@
+package review
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/consumers"
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/format"
+	"github.com/contractbot/contractbot/internal/policy"
+	"github.com/contractbot/contractbot/internal/records"
+	"github.com/contractbot/contractbot/internal/tree"
+	"github.com/contractbot/contractbot/internal/validate"
+)
+
+// What is read of one contract's samples, or one consumer's.
+const (
+	maxSampleFiles   = 100
+	maxSampleRecords = 10_000
+)
+
+func isSample(file string) bool {
+	return format.HasExtension(file, ".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".avro", ".gz", ".parquet")
+}
+
+// Repositories has the files of the repositories that consumers are in.
+type Repositories interface {
+	// Files returns those of a repository's default branch.
+	Files(id int64) (*tree.Tree, error)
+}
+
+// samples are the records that one party keeps to stand for the real ones.
+type samples struct {
+	records []records.Record
+	files   []string
+	// problems are the files that can't be read, and the patterns that match none.
+	problems []string
+}
+
+// readSamples reads the files that patterns match, from any of some folders.
+func readSamples(t *tree.Tree, folders, patterns []string, c *contract.Contract) (s samples, err error) {
+	paths := slices.DeleteFunc(t.Paths(), func(file string) bool { return !isSample(file) })
+	for _, pattern := range patterns {
+		found := slices.DeleteFunc(slices.Clone(paths), func(file string) bool {
+			return !slices.ContainsFunc(folders, func(folder string) bool {
+				whole := strings.TrimPrefix(path.Join(folder, pattern), "/")
+				return doublestar.MatchUnvalidated(whole, file) || strings.HasPrefix(file, whole+"/")
+			})
+		})
+		if s.files = append(s.files, found...); len(found) == 0 {
+			s.problems = append(s.problems, fmt.Sprintf("no file of records matches %q", pattern))
+		}
+	}
+	s.files = slices.Compact(slices.Sorted(slices.Values(s.files)))
+	s.files = s.files[:min(len(s.files), maxSampleFiles)]
+
+	blobs := map[string]tree.Blob{}
+	err = t.ReadEach(s.files, func(file string, blob tree.Blob) { blobs[file] = blob })
+	for _, file := range s.files {
+		if room := maxSampleRecords - len(s.records); room > 0 {
+			some, err := records.Samples(file, blobs[file].Data, records.Options{Columns: validate.Columns(c)}, room)
+			if i := slices.IndexFunc(some, malformed); i >= 0 && err == nil {
+				err = contract.Problemf(some[i].Pos, "%s", some[i].Malformed)
+			}
+			if s.records = append(s.records, slices.DeleteFunc(some, malformed)...); err != nil {
+				s.problems = append(s.problems, err.Error())
+			}
+		}
+	}
+	return s, err
+}
+
+func malformed(r records.Record) bool { return r.Malformed != "" }
+
+// foldersOf lists where a contract's patterns may start: beside it, beside its sidecar, or at the root.
+func foldersOf(c *contract.Contract) []string {
+	return []string{path.Dir(c.Pos.File), path.Dir(c.Sources[len(c.Sources)-1]), "."}
+}
+
+// tryFixtures holds each changed contract to its samples, and to its consumers'.
+func (c *comparer) tryFixtures() error {
+	for _, k := range c.Cases {
+		substantial := slices.ContainsFunc(k.Changes, func(change compat.Change) bool { return !change.Rule.Wording })
+		if k.Before == nil || k.After == nil || !substantial {
+			continue
+		}
+		if err := errors.Join(c.tryOwn(k), c.tryConsumers(k), c.tryTightened(k)); err != nil {
+			return fmt.Errorf("trying the fixtures of %s: %w", k.After.Name, err)
+		}
+	}
+	return nil
+}
+
+// tryOwn takes the samples from the base, so that deleting one passes nothing.
+func (c *comparer) tryOwn(k *policy.Case) error {
+	if len(k.Before.Fixtures) == 0 {
+		return nil
+	}
+	own, err := readSamples(c.Before, foldersOf(k.Before), k.Before.Fixtures, k.Before)
+	if err != nil {
+		return err
+	}
+	c.Read = append(c.Read, own.files...)
+	for _, problem := range own.problems {
+		c.Warnings = append(c.Warnings, Warning{*contract.Problemf(k.After.Pos, "some fixtures of %s were not tried: %s", k.After.Name, problem), true})
+	}
+	c.addLosses(k, own, nil)
+	return nil
+}
+
+func (c *comparer) tryConsumers(k *policy.Case) error {
+	for _, reader := range k.Readers {
+		files, folders := c.Before, []string{"."}
+		switch here := reader.Origin.RepositoryID == 0; {
+		case len(reader.Fixtures) == 0:
+			continue
+		case reader.Origin.Kind == consumers.Listed:
+			folders = foldersOf(k.Before)
+		case !here && c.Repositories == nil:
+			continue
+		case !here:
+			var err error
+			if files, err = c.Repositories.Files(reader.Origin.RepositoryID); err != nil {
+				return unnamed(reader, err)
+			}
+		}
+		theirs, err := readSamples(files, folders, reader.Fixtures, k.Before)
+		if err != nil {
+			return unnamed(reader, err)
+		}
+		// What is wrong with a file may quote it, so here it is only counted.
+		if len(theirs.problems) > 0 {
+			c.Warnings = append(c.Warnings, Warning{*contract.Problemf(k.After.Pos, "some fixtures of %s are missing or unreadable, and were not tried",
+				consumers.Names([]consumers.Reader{reader}, consumers.ByName)), true})
+		}
+		c.addLosses(k, theirs, &reader)
+	}
+	return nil
+}
+
+// unnamed keeps a private repository's address out of an error that the check will show.
+func unnamed(reader consumers.Reader, err error) error {
+	if reader.Hidden {
+		return errors.New("a private consumer's repository could not be read")
+	}
+	return err
+}
+
+// loss is one reason why samples that the old version took are now refused.
+type loss struct {
+	validate.Failure
+	count int
+	first contract.Pos
+}
+
+func lossesOf(k *policy.Case, samples []records.Record) ([]*loss, error) {
+	before, errBefore := validate.NewSchema(k.Before)
+	after, errAfter := validate.NewSchema(k.After)
+	if err := cmp.Or(errBefore, errAfter); err != nil {
+		return nil, err
+	}
+	var losses []*loss
+	for _, record := range samples {
+		if len(before.Check(record)) > 0 {
+			continue
+		}
+		counted := map[*loss]bool{}
+		for _, failure := range after.Check(record) {
+			// No value of a record is kept, nor a map's key: it may be another repository's.
+			for failure.Found = ""; failure.Field != "" && k.After.Schema.Follow(failure.Field) == nil; {
+				failure.Field = failure.Field[:max(strings.LastIndexByte(failure.Field, '.'), 0)]
+			}
+			i := slices.IndexFunc(losses, func(l *loss) bool { return l.Failure == failure })
+			if i < 0 {
+				i, losses = len(losses), append(losses, &loss{Failure: failure, first: record.Pos})
+			}
+			if !counted[losses[i]] {
+				counted[losses[i]] = true
+				losses[i].count++
+			}
+		}
+	}
+	return losses, nil
+}
+
+// addLosses makes a change of each loss among samples, which are the producer's unless a keeper is given.
+func (c *comparer) addLosses(k *policy.Case, s samples, keeper *consumers.Reader) {
+	losses, err := lossesOf(k, s.records)
+	if err != nil {
+		c.Warnings = append(c.Warnings, Warning{Problem: *contract.Problemf(k.After.Pos, "the fixtures of %s were not tried: %v", k.After.Name, err)})
+	}
+	var changes []compat.Change
+	for _, l := range losses {
+		change := compat.Change{Rule: compat.FixtureBroken, Path: l.Field, New: l.Cause, Pos: k.After.Pos}
+		whose, where := "the contract's", ", first at "+l.first.String()
+		switch {
+		case keeper == nil:
+		case keeper.Hidden:
+			change.Old, whose, where = keeper.ID(), "a private consumer's", ""
+		default:
+			change.Old, whose = keeper.ID(), keeper.Name+"'s"
+			where = ", first at " + strings.TrimSpace(keeper.Origin.Repository+" "+l.first.String())
+		}
+		change.Summary = fmt.Sprintf("%s in %d of %s %s%s", l.Summary(), l.count, whose, validate.Count(len(s.records), "sample record"), where)
+		if trails := k.After.Schema.Follow(l.Field); len(trails) > 0 {
+			change.Pos = trails[0].Last().Pos
+		}
+		changes = append(changes, change)
+	}
+	k.Changes = append(k.Changes, classified(changes, k)...)
+}
+
+// tryTightened warns of a new promise that the samples themselves don't keep.
+func (c *comparer) tryTightened(k *policy.Case) error {
+	tightened := slices.DeleteFunc(slices.Clone(k.After.Quality), func(rule contract.Promise) bool {
+		return !slices.ContainsFunc(k.Changes, func(change compat.Change) bool {
+			return change.Rule == compat.QualityTightened && change.Promise == rule.Name && change.Pos == rule.Pos
+		})
+	})
+	if len(tightened) == 0 || len(k.After.Fixtures) == 0 {
+		return nil
+	}
+	own, err := readSamples(c.After, foldersOf(k.After), k.After.Fixtures, k.After)
+	// With no clock here, no sample is taken to be from the future.
+	never := time.Date(9999, time.December, 31, 0, 0, 0, 0, time.UTC)
+	for _, rule := range tightened {
+		if clause, err := validate.Measure(k.After, rule, own.records, never); err == nil && clause.Status >= validate.Warned {
+			problem := contract.Problemf(rule.Pos, "%s promises %s, but in the samples %s; check that the producer can keep it",
+				clause.Subject(), clause.Promised, clause.Finding)
+			c.Warnings = append(c.Warnings, Warning{Problem: *problem})
+		}
+	}
+	return err
+}
