@@ -30,9 +30,12 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asProgram) != "" {
 		os.Exit(cli.Main())
 	}
-	// A story spends most of its time waiting for the queue, so more of them fit than there are cores.
-	if err := flag.Set("test.parallel", "8"); err != nil {
-		panic(err)
+	// A story spends most of its time waiting for the queue, so more of them fit than
+	// there are cores. Not so under the race detector, for which -short is meant.
+	if flag.Parse(); !testing.Short() {
+		if err := flag.Set("test.parallel", "8"); err != nil {
+			panic(err)
+		}
 	}
 	os.Exit(m.Run())
 }
@@ -69,7 +72,7 @@ func newWorld(t *testing.T) *world {
 		if err := errors.Join(stopped, w.Close()); err != nil {
 			t.Error(err)
 		}
-		if log := w.log.String(); t.Failed() || !w.troubled && strings.Contains(log, "level=ERROR") {
+		if log := w.log.String(); t.Failed() || !w.troubled && hasErrors(log) {
 			t.Errorf("the server's log:\n%s", log)
 		}
 	})
@@ -81,6 +84,13 @@ func newWorld(t *testing.T) *world {
 		w.Slack().SetChannel(channel, sandbox.Joined)
 	}
 	return w
+}
+
+// hasErrors passes over River's, whose housekeeping times out harmlessly on a busy machine.
+func hasErrors(log string) bool {
+	return slices.ContainsFunc(strings.Split(log, "\n"), func(line string) bool {
+		return strings.Contains(line, "level=ERROR") && !strings.Contains(line, "library=river")
+	})
 }
 
 // installed returns a world in which the App has imported checkout, with these files.

@@ -57,7 +57,7 @@ func (s *Store) openQueue(ctx context.Context) (err error) {
 		JobTimeout:                  jobTimeout,
 		SoftStopTimeout:             drainTimeout,
 		CompletedJobRetentionPeriod: time.Hour,
-		Logger:                      slog.New(warningsOnly{s.log.Handler()}),
+		Logger:                      slog.New(warningsOnly{s.log.With("library", "river").Handler()}),
 	})
 	return err
 }

@@ -87,15 +87,16 @@ func (tx *Tx) register(b Branch, id int64, v Version, blobs map[string]string) {
 		}
 		sources = append(sources, source{path, blobs[path]})
 	}
-	if id == 0 {
+	switch {
+	case id == 0:
 		// What stood before it was never on record, so it may be of any age.
 		v.Found = v.Found || v.Before != nil
 		id = firstIn(tx, only[int64], `INSERT INTO contracts (repository, branch, path, name) VALUES ($1, $2, $3, $4) RETURNING id`,
 			b.Repository, b.Name, v.After.Pos.File, v.After.Name)
-	} else if v.Found && slices.Equal(sources, firstIn(tx, func(s *[]source) []any { return []any{asJSON(s)} },
-		`SELECT sources FROM versions WHERE contract = $1 ORDER BY id DESC LIMIT 1`, id)) {
+	case v.Found && slices.Equal(sources, firstIn(tx, func(s *[]source) []any { return []any{asJSON(s)} },
+		`SELECT sources FROM versions WHERE contract = $1 ORDER BY id DESC LIMIT 1`, id)):
 		return
-	} else {
+	default:
 		tx.exec(`UPDATE contracts SET path = $2, name = $3 WHERE id = $1`, id, v.After.Pos.File, v.After.Name)
 	}
 	for _, name := range v.After.Names() {
