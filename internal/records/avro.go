@@ -26,6 +26,9 @@ var (
 	errBigBlock = fmt.Errorf("a block is over %d MiB; write the file with smaller ones", maxBlockBytes>>20)
 )
 
+// Java writes names that the specification forbids, and reading data needs none of them.
+func init() { avro.SkipNameValidation = true }
+
 // avro reads a container file. It takes the blocks apart itself, because the
 // library's decoder gives no limit to depth and takes a cut for the end.
 func (s *source) avro(in io.Reader) error {

@@ -48,9 +48,6 @@ func (s *source) csv(in *bufio.Reader) error {
 		if errors.Is(err, csv.ErrBareQuote) { // as in 5" disk
 			cells, malformed = split(raw, sheet.delimiter), false
 		}
-		if err := s.budget.spend(valueCost * len(cells)); err != nil {
-			return err
-		}
 
 		record := Record{Pos: s.pos(), Raw: raw, Sheet: sheet}
 		s.line += strings.Count(raw, "\n")

@@ -9,8 +9,9 @@ import (
 	"strings"
 )
 
-// spread matches the start of an array, or of an object that is laid out over lines.
-var spread = regexp.MustCompile(`^\s*(\[|\{[ \t]*\r?\n\s*")`)
+// spread matches the start of an array, or of an object that is laid out over
+// lines, and not a stray line of a log such as [INFO].
+var spread = regexp.MustCompile(`^\s*(\[\s*([\[\]{"]|-?\d+\s*[,\]]|$)|\{[ \t]*\r?\n\s*")`)
 
 func (s *source) json(in *bufio.Reader) error {
 	var p jsonParser
@@ -26,9 +27,6 @@ func (s *source) json(in *bufio.Reader) error {
 		}
 		if strings.TrimSpace(text) != "" {
 			record := Record{Pos: s.pos(), Raw: text}
-			if err := s.budget.spend(valueCost * strings.Count(text, ",")); err != nil {
-				return err
-			}
 			if record.Value, err = p.parse(text); err != nil {
 				record.Malformed = err.Error()
 			}

@@ -171,6 +171,12 @@ func (l Locale) Moment(text string) (time.Time, Kind, error) {
 	return time.Date(day.Year(), day.Month(), day.Day(), at.Hour(), at.Minute(), at.Second(), at.Nanosecond(), at.Location()), Timestamp, err
 }
 
+// IsISO reports whether text starts as ISO 8601's dates and times do. Other
+// spellings are for cells alone: a program that reads JSON would refuse them.
+func IsISO(text string) bool {
+	return len(text) >= len(time.DateOnly) && text[4] == '-' && text[7] == '-' || len(text) > 2 && text[2] == ':'
+}
+
 func timeOfDay(clock, half, zone string) (time.Time, error) {
 	layout := "15:04"
 	if strings.Count(clock, ":") > 1 {

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -46,17 +47,20 @@ func (s *source) parquet(file, in io.Reader) error {
 
 func (s *source) parquetRows(in io.ReaderAt, size int64) error {
 	var a assembler
-	err := guarded(func() error { return a.open(in, size) })
-	for ; err == nil; s.line++ {
+	if err := guarded(func() error { return a.open(in, size) }); err != nil {
+		return damaged(err)
+	}
+	for range a.count {
 		var value Value
-		if err = guarded(func() error { return a.next(&value) }); err == nil && !s.emit(Record{Value: value, Pos: s.pos()}) {
-			return nil
+		if err := guarded(func() error { return a.next(&value) }); err != nil {
+			return damaged(err)
 		}
+		if !s.emit(Record{Value: value, Pos: s.pos()}) {
+			break
+		}
+		s.line++
 	}
-	if errors.Is(err, io.EOF) && a.rows != nil && a.rows.NumRows() == int64(s.line-2) {
-		return nil
-	}
-	return damaged(err)
+	return nil
 }
 
 // guarded runs a step of the library, which panics on some damaged files.
@@ -71,24 +75,27 @@ func guarded(step func() error) (err error) {
 
 // assembler builds nested values from a row's columns and their levels.
 type assembler struct {
-	root *parquet.Column
-	rows *parquet.Reader
-	row  [1]parquet.Row
+	root  *parquet.Column
+	rows  parquet.RowReader
+	count int64
+	row   [1]parquet.Row
 	// columns has, for each leaf, the row's values that are not yet used.
 	columns [][]parquet.Value
 }
 
 func (a *assembler) open(in io.ReaderAt, size int64) error {
 	file, err := parquet.OpenFile(in, size, parquet.SkipBloomFilters(true), parquet.SkipPageIndex(true))
-	if err == nil {
-		a.root, a.rows = file.Root(), parquet.NewReader(file)
+	if err != nil {
+		return err
 	}
-	return err
+	table := parquet.MultiRowGroup(file.RowGroups()...)
+	a.root, a.rows, a.count = file.Root(), table.Rows(), table.NumRows()
+	return nil
 }
 
 func (a *assembler) next(into *Value) error {
 	if n, err := a.rows.ReadRows(a.row[:]); n == 0 {
-		return errors.Join(err, io.ErrNoProgress)
+		return cmp.Or(err, io.ErrNoProgress)
 	}
 	a.columns = a.columns[:0]
 	a.row[0].Range(func(_ int, values []parquet.Value) bool {

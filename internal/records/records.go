@@ -116,7 +116,7 @@ func (s *source) read(file io.Reader) error {
 		return errors.New("this is a workbook or an archive; save the sheet as CSV, or unpack it")
 	}
 	in = asUTF8(in)
-	if bytes.IndexByte(head(in), 0) >= 0 {
+	if first, _, _ := bytes.Cut(head(in), []byte("\n")); bytes.IndexByte(first, 0) >= 0 {
 		return errors.New("this is not text, Parquet or an Avro container file; convert it to JSON Lines")
 	}
 	if s.syntaxOf(head(in)) == CSV {

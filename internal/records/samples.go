@@ -6,10 +6,11 @@ import (
 	"io"
 )
 
-// MaxSampleBytes is how large a file of samples may be, as it is and unpacked.
+// MaxSampleBytes is the budget of a file of samples. Its bytes count, packed and
+// unpacked, and so does each value in it.
 const MaxSampleBytes = 16 << 20
 
-var errOverBudget = fmt.Errorf("the samples come to over %d MiB; keep fewer", MaxSampleBytes>>20)
+var errOverBudget = fmt.Errorf("the samples take over %d MiB to hold; keep fewer", MaxSampleBytes>>20)
 
 // Samples reads the first records of a file that anybody may have written, in
 // bounded time and memory. With an error it returns those that came before it.
@@ -42,7 +43,12 @@ func (b *budget) spend(bytes int) error {
 	return nil
 }
 
-func (b *budget) meter(in io.Reader) io.Reader { return metered{in, b} }
+func (b *budget) meter(in io.Reader) io.Reader {
+	if b == nil {
+		return in
+	}
+	return metered{in, b}
+}
 
 type metered struct {
 	io.Reader
@@ -51,7 +57,12 @@ type metered struct {
 
 func (m metered) Read(p []byte) (int, error) {
 	n, err := m.Reader.Read(p)
-	if over := m.budget.spend(n); over != nil {
+	// Text is charged for its values before a parser builds them.
+	cost := n
+	for _, mark := range []byte(",;|\t[{") {
+		cost += valueCost * bytes.Count(p[:n], []byte{mark})
+	}
+	if over := m.budget.spend(cost); over != nil {
 		return 0, over
 	}
 	return n, err

@@ -86,7 +86,7 @@ func (c *column) add(v records.Value, locale records.Locale) {
 		c.objects++
 	}
 	for _, member := range v.Members {
-		if v.Kind == records.Object && member.Name != "" {
+		if v.Kind == records.Object && isDeclarable(member.Name) {
 			c.field(member.Name).add(member.Value, locale)
 		} else if v.Kind == records.List {
 			if c.items == nil {
@@ -96,6 +96,9 @@ func (c *column) add(v records.Value, locale records.Locale) {
 		}
 	}
 }
+
+// isDeclarable reports whether a contract can give a field this name. It trims them.
+func isDeclarable(name string) bool { return name != "" && name == strings.TrimSpace(name) }
 
 func (c *column) field(name string) *column {
 	if c.fields == nil {
@@ -134,13 +137,13 @@ func (c *column) typesOf(v records.Value, locale records.Locale) types {
 	if len(v.Text) == len(uuid.Nil.String()) && uuid.Validate(v.Text) == nil {
 		could |= identifier
 	}
-	if c.ruledOut&(date|timeOfDay|timestamp) != date|timeOfDay|timestamp && !onlyDigits.MatchString(v.Text) {
+	if ^c.ruledOut&(date|timeOfDay|timestamp) != 0 && (records.IsISO(v.Text) || cell && !onlyDigits.MatchString(v.Text)) {
 		switch _, kind, err := locale.Moment(v.Text); {
 		case err == nil && cell && kind == records.Date:
 			could |= date | timestamp
 		case err == nil:
 			could |= typesByKind[kind]
-		case errors.Is(err, records.ErrAmbiguousDate) && cell:
+		case errors.Is(err, records.ErrAmbiguousDate):
 			c.unsure = err
 		}
 	}

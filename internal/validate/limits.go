@@ -25,12 +25,9 @@ type limit struct {
 	holds func(records.Value) bool
 }
 
-// limits returns all that a type asks of a value of its kind.
+// limits returns what a type asks of a value of its kind, besides its symbols.
 func (c *compiler) limits(s *shape, path string) []limit {
 	var limits []limit
-	if _, tolerant := toleranceOf(c.contract, path, s.Type); s.Symbols != nil && !tolerant {
-		limits = append(limits, oneOf(symbolNames(s.Type)))
-	}
 	switch {
 	case s.kind == contract.Integer && s.Bits > 0:
 		limits = append(limits, limit{"doesn't fit " + s.Spelling, within(widthOf(s.Type)).holds})
@@ -60,13 +57,6 @@ func (c *compiler) limits(s *shape, path string) []limit {
 	return limits
 }
 
-func toleranceOf(c *contract.Contract, path string, t *contract.Type) (contract.Promise, bool) {
-	if native, ok := c.Native.(Tolerant); ok && t.Symbols != nil {
-		return native.Tolerance(path, t)
-	}
-	return contract.Promise{}, false
-}
-
 func symbolNames(t *contract.Type) []string {
 	names := make([]string, len(t.Symbols))
 	for i, symbol := range t.Symbols {
@@ -87,7 +77,7 @@ func oneOf(allowed []string) limit {
 }
 
 func widthOf(t *contract.Type) contract.Range {
-	least, beyond := new(big.Int), new(big.Int).Lsh(big.NewInt(1), uint(t.Bits)) //nolint:gosec // a width is positive
+	least, beyond := new(big.Int), new(big.Int).Lsh(big.NewInt(1), uint(t.Bits))
 	if !t.Unsigned {
 		least.Neg(beyond.Rsh(beyond, 1))
 	}
@@ -151,8 +141,8 @@ func constrained(c contract.Constraint) (limit, bool) {
 		return limit{"has an item twice", func(v records.Value) bool {
 			items := map[string]bool{}
 			return !slices.ContainsFunc(v.Members, func(m records.Member) bool {
-				again := items[m.Value.String()]
-				items[m.Value.String()] = true
+				again := items[m.String()]
+				items[m.String()] = true
 				return again
 			})
 		}}, true

@@ -17,9 +17,12 @@ const clockSkew = time.Minute
 
 var everyRecord = contract.Level{Value: 1, Stronger: contract.Higher}
 
-// qualityOf returns the contract's rules, and those that its fields imply.
+// qualityOf returns the contract's rules, and those that its schema implies.
 func qualityOf(c *contract.Contract) []contract.Promise {
 	rules := slices.Clone(c.Quality)
+	if native, ok := c.Native.(Constrained); ok {
+		rules = append(rules, native.RowRules()...)
+	}
 	c.Schema.Walk(func(path string, f *contract.Field) bool {
 		stated := slices.ContainsFunc(c.Quality, func(p contract.Promise) bool { return p.Name == "unique" && p.Field == path })
 		if f.Unique && !stated {
@@ -92,6 +95,7 @@ func qualityMeter(c *contract.Contract, p contract.Promise) meter {
 	switch {
 	case name == "unique", name == "be_unique", name == "unique_combination_of_columns":
 		if fields := cmp.Or(d.columns, p.Field); fields != "" {
+			m.clause.Field = strings.ReplaceAll(fields, " and ", ", ")
 			return m.unique(c, strings.Split(fields, " and "))
 		}
 		return m.unique(c, identity(c))

@@ -21,6 +21,8 @@ const (
 
 const (
 	maxFailures = 100
+	// usualMembers is room for most records, which then take no allocation.
+	usualMembers = 1024
 	// maxSteps bounds one record, since unions of recursive records can take exponential time.
 	maxSteps = 1 << 20
 )
@@ -38,6 +40,18 @@ type reading struct {
 	path     []string
 	steps    int
 	failures []Failure
+	// members is reused for each record, so what is read lasts only until the next.
+	members []records.Member
+}
+
+// room returns an empty slice that can take so many members.
+func (r *reading) room(n int) []records.Member {
+	used := len(r.members)
+	if used+n > cap(r.members) {
+		return make([]records.Member, 0, n)
+	}
+	r.members = r.members[:used+n]
+	return r.members[used : used : used+n]
 }
 
 func (r *reading) fail(cause, found string) {
@@ -102,7 +116,7 @@ func (r *reading) record(s *shape, v records.Value) records.Value {
 	if len(s.fields) > len(few) {
 		present = make([]bool, len(s.fields))
 	}
-	members := make([]records.Member, 0, max(len(v.Members), len(s.fields)))
+	members := r.room(max(len(v.Members), len(s.fields)))
 	for at, member := range v.Members {
 		i, declared := at, at < len(s.fields) && s.fields[at].Name == member.Name
 		if !declared {
@@ -234,7 +248,7 @@ func (r *reading) moment(s *shape, v records.Value, cell bool) (records.Value, e
 			return records.Moment(want, records.SinceEpoch(count, s.tick)), nil
 		}
 	}
-	if v.Kind != records.String && v.Kind != records.Date && v.Kind != records.Timestamp {
+	if !cell && !records.IsISO(v.Text) {
 		return v, records.ErrOtherType
 	}
 	at, kind, err := r.locale.Moment(v.Text)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -37,7 +38,7 @@ func (r Report) Passed() bool { return len(r.With(Broken)) == 0 }
 func (r Report) ReadersOf(c Clause, readers []consumers.Reader) []consumers.Reader {
 	whole := c.Field == "" || c.Section == OfSemantics // a row too many is one for every reader
 	return consumers.Distinct(slices.DeleteFunc(slices.Clone(readers), func(reader consumers.Reader) bool {
-		return !whole && !reader.Reads(c.Field, r.Contract)
+		return !whole && !slices.ContainsFunc(strings.Split(c.Field, ", "), func(field string) bool { return reader.Reads(field, r.Contract) })
 	}))
 }
 
@@ -68,7 +69,7 @@ func (s Status) String() string { return [...]string{"not checked", "held", "war
 // Clause is one thing that a contract promises, and how the records did.
 type Clause struct {
 	Section Section
-	// Name is a promise's or, in the schema, a Failure's cause.
+	// Name is a promise's or, in the schema, a Failure's cause. Field may list several.
 	Name, Field string
 	Pos         contract.Pos
 	Status      Status

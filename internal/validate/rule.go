@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"math"
 	"slices"
 
 	"github.com/contractbot/contractbot/internal/contract"
@@ -38,7 +39,7 @@ func (m *ruleMeter) isStrict() bool {
 	if m.faults != nil {
 		return m.faults.most == 0
 	}
-	return !m.holds(1, 1<<40)
+	return !m.holds(1, math.MaxInt32)
 }
 
 func (m *ruleMeter) holds(failing, all int) bool {

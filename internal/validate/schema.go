@@ -34,14 +34,6 @@ func (f Failure) String() string {
 	return f.Summary() + ": " + f.Found
 }
 
-// Decoder is the Native of a contract whose format has its own judge of records.
-type Decoder interface {
-	// RecordDecoder returns a function that takes a record as JSON. That returns
-	// the record as a reader sees it, or nil if it is no different, and a cause
-	// for each dotted path at which it is refused.
-	RecordDecoder() (func(record []byte) (seen []byte, causes map[string]string), error)
-}
-
 // Schema checks records against a contract's schema. It is not safe for concurrent use.
 type Schema struct {
 	root   *shape
@@ -56,6 +48,7 @@ type Schema struct {
 func NewSchema(c *contract.Contract) (*Schema, error) {
 	compiler := newCompiler(c)
 	s := &Schema{root: compiler.shape(c.Schema, ""), reading: reading{fallbacks: true, wrapped: c.Format == "avro"}}
+	s.reading.members = make([]records.Member, 0, usualMembers)
 	native, ok := c.Native.(Decoder)
 	if !ok {
 		s.unchecked = compiler.unchecked
@@ -79,7 +72,7 @@ func (s *Schema) read(record records.Record) (records.Value, []Failure) {
 		return records.Value{}, []Failure{{Cause: "is malformed", Found: record.Malformed}}
 	}
 	r := &s.reading
-	r.failures, r.steps, r.locale, r.bare = nil, 0, records.Locale{}, s.decode != nil
+	r.failures, r.members, r.steps, r.locale, r.bare = nil, r.members[:0], 0, records.Locale{}, s.decode != nil
 	if record.Sheet != nil {
 		r.locale = record.Sheet.Locale
 	}

@@ -32,13 +32,6 @@ type field struct {
 	fallback records.Value
 }
 
-// Tolerant is the Native of a contract that can allow a share of values to be
-// outside a type's symbols.
-type Tolerant interface {
-	// Tolerance returns the rule that stands in for the symbols of the field at a path.
-	Tolerance(path string, t *contract.Type) (contract.Promise, bool)
-}
-
 type compiler struct {
 	contract  *contract.Contract
 	shapes    map[*contract.Type]*shape
@@ -53,10 +46,18 @@ func (c *compiler) shape(t *contract.Type, path string) *shape {
 	if s := c.shapes[t]; s != nil || t == nil {
 		return s
 	}
-	s := &shape{Type: t, index: map[string]int{}}
+	s := &shape{index: map[string]int{}}
 	c.shapes[t] = s
+	_, tolerant := toleranceOf(c.contract, path, t)
+	if native, ok := c.contract.Native.(Vague); ok {
+		t = native.Widest(t)
+	}
+	s.Type = t
 	s.kind, s.tick = meaning(t)
-	s.limits = c.limits(s, path)
+	if t.Symbols != nil && !tolerant {
+		s.limits = []limit{oneOf(symbolNames(t))}
+	}
+	s.limits = append(s.limits, c.limits(s, path)...)
 	s.keys, s.items = c.shape(t.Keys, path), c.shape(t.Items, path)
 	branches, nullable := t.Alternatives()
 	s.nullable = nullable

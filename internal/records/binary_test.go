@@ -1,0 +1,73 @@
+package records_test
+
+import (
+	"bytes"
+	"math/big"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/iskorotkov/avro/v2/ocf"
+	"github.com/parquet-go/parquet-go"
+)
+
+type parcel struct {
+	Weight int32    `parquet:"weight" avro:"weight"`
+	Marks  []string `parquet:"marks,list" avro:"marks"`
+}
+
+type shipment struct {
+	Note    *string          `parquet:"note,optional" avro:"note"`
+	At      time.Time        `parquet:"at,timestamp(millisecond)" avro:"at"`
+	Cents   int64            `parquet:"postage,decimal(2:10)" avro:"-"`
+	Postage *big.Rat         `parquet:"-" avro:"postage"`
+	Parcels []parcel         `parquet:"parcels,list" avro:"parcels"`
+	Labels  map[string]int64 `parquet:"labels" avro:"labels"`
+}
+
+var shipments = []shipment{
+	{new("é"), time.UnixMilli(1500), -1250, big.NewRat(-25, 2), []parcel{{1, []string{"a", "b"}}, {-2, nil}}, map[string]int64{"k": 7}},
+	{At: time.UnixMilli(0), Postage: new(big.Rat)},
+}
+
+const shipmentsRead = `1 {"note":"é","at":"1970-01-01T00:00:01.5Z","postage":-12.50,"parcels":[{"weight":1,"marks":["a","b"]},{"weight":-2,"marks":[]}],"labels":{"k":7}}
+2 {"note":null,"at":"1970-01-01T00:00:00Z","postage":0.00,"parcels":[],"labels":{}}`
+
+func avroFile(t testing.TB, codec ocf.CodecName) []byte {
+	var out bytes.Buffer
+	encoder, err := ocf.NewEncoder(`{"type": "record", "name": "Shipment", "fields": [
+		{"name": "note", "type": ["null", "string"]},
+		{"name": "at", "type": {"type": "long", "logicalType": "timestamp-millis"}},
+		{"name": "postage", "type": {"type": "bytes", "logicalType": "decimal", "precision": 10, "scale": 2}},
+		{"name": "parcels", "type": {"type": "array", "items": {"type": "record", "name": "Parcel", "fields": [
+			{"name": "weight", "type": "int"}, {"name": "marks", "type": {"type": "array", "items": "string"}}]}}},
+		{"name": "labels", "type": {"type": "map", "values": "long"}}]}`, &out, ocf.WithCodec(codec))
+	for i := 0; err == nil && i < len(shipments); i++ {
+		err = encoder.Encode(shipments[i])
+	}
+	if err != nil || encoder.Close() != nil {
+		t.Fatal(err)
+	}
+	return out.Bytes()
+}
+
+func TestBinary(t *testing.T) {
+	var table bytes.Buffer
+	if err := parquet.Write(&table, shipments); err != nil {
+		t.Fatal(err)
+	}
+	files := map[string][]byte{"parquet": table.Bytes(), "parquet.gz": []byte(gzipped(table.String()))}
+	for _, codec := range []ocf.CodecName{ocf.Null, ocf.Deflate, ocf.Snappy, ocf.ZStandard} {
+		files[string(codec)] = avroFile(t, codec)
+	}
+	for name, data := range files {
+		if got := read(name, bytes.NewReader(data)); got != shipmentsRead {
+			t.Errorf("%s:\n%s\nwant\n%s", name, got, shipmentsRead)
+		}
+		for cut := 1; cut < 40; cut++ { // within the last block
+			if got := read(name, bytes.NewReader(data[:len(data)-cut])); !strings.HasSuffix(got, "export it again") {
+				t.Errorf("%s without its last %d bytes: %s", name, cut, got)
+			}
+		}
+	}
+}
