@@ -48,14 +48,14 @@ func TestRetryAfter(t *testing.T) {
 		err  error
 		want time.Duration // zero where it is no limit
 	}{
-		"a 429":             {&github.ErrorResponse{Response: &http.Response{StatusCode: 429, Header: wait}}, 90 * time.Second},
-		"a bare 429":        {&github.ErrorResponse{Response: &http.Response{StatusCode: 429}}, time.Minute},
-		"no wait at all":    {&github.ErrorResponse{Response: &http.Response{StatusCode: 429, Header: http.Header{"Retry-After": {"0"}}}}, time.Second},
+		"a 429":             {&github.ErrorResponse{Response: &http.Response{StatusCode: http.StatusTooManyRequests, Header: wait}}, 90 * time.Second},
+		"a bare 429":        {&github.ErrorResponse{Response: &http.Response{StatusCode: http.StatusTooManyRequests}}, time.Minute},
+		"no wait at all":    {&github.ErrorResponse{Response: &http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"0"}}}}, time.Second},
 		"a secondary limit": {&github.AbuseRateLimitError{}, time.Minute},
 		"a reset gone by":   {&github.RateLimitError{}, time.Second},
-		"on a token":        {&ghinstallation.HTTPError{Response: &http.Response{StatusCode: 403, Header: wait}}, 90 * time.Second},
+		"on a token":        {&ghinstallation.HTTPError{Response: &http.Response{StatusCode: http.StatusForbidden, Header: wait}}, 90 * time.Second},
 		"on git":            {&gitsource.StatusError{Code: 429, Header: wait}, 90 * time.Second},
-		"no permission":     {&github.ErrorResponse{Response: &http.Response{StatusCode: 403}}, 0},
+		"no permission":     {&github.ErrorResponse{Response: &http.Response{StatusCode: http.StatusForbidden}}, 0},
 		"no answer":         {errors.New("timeout"), 0},
 	} {
 		if got, limited := RetryAfter(c.err); limited != (c.want > 0) || limited && got != c.want {
