@@ -60,6 +60,18 @@ func (d *Diff) Add(change Change) {
 	d.changes = append(d.changes, change)
 }
 
+// Say adds a change whose summary is its subject, followed by a predicate.
+func (d *Diff) Say(change Change, predicate string, args ...any) {
+	change.Summary = d.Subject(change.Path) + fmt.Sprintf(predicate, args...)
+	d.Add(change)
+}
+
+// as returns a change at the same place.
+func (c Change) as(rule *Rule, before, after string) Change {
+	c.Rule, c.Old, c.New = rule, before, after
+	return c
+}
+
 // Directions are those that the changes so far keep.
 func (d *Diff) Directions() Directions { return directionsOf(d.changes) }
 
@@ -75,8 +87,13 @@ func Compare(before, after *contract.Contract, schemas Schemas) []Change {
 	return d.changes
 }
 
-// Added is the change that a new contract is.
+// Added is the change that a new contract is. Its format may know that it is only new to these files.
 func Added(c *contract.Contract) Change {
+	if native, ok := c.Native.(interface{ Arrival() (Change, bool) }); ok {
+		if change, known := native.Arrival(); known {
+			return change
+		}
+	}
 	return Change{Rule: ContractAdded, New: c.Name, Pos: c.Pos, Summary: c.Name + " is a new contract"}
 }
 

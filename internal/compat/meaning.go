@@ -2,7 +2,6 @@ package compat
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -17,7 +16,7 @@ func (d *Diff) Meaning(path string, before, after *contract.Field) {
 	at := Change{Path: path, Pos: after.Pos, Field: before}
 	was, is := impliedBy(before.Type), impliedBy(after.Type)
 	if before.Timezone != "" || after.Timezone != "" {
-		d.declared(at, TimezoneChanged, "time zone", cmp.Or(before.Timezone, was.zone), cmp.Or(after.Timezone, is.zone), sameZone)
+		d.Zones(at, cmp.Or(before.Timezone, was.zone), cmp.Or(after.Timezone, is.zone))
 	}
 	if d.unit(at, before, after, cmp.Or(before.Unit, was.unit), cmp.Or(after.Unit, is.unit)) {
 		d.reworded(at, before.Description, after.Description)
@@ -33,21 +32,19 @@ func (d *Diff) Meaning(path string, before, after *contract.Field) {
 func (d *Diff) Deprecate(at Change, before, after contract.Stated[string]) {
 	switch marked := after.IsSet() && !before.IsSet(); {
 	case marked && after.Value == "":
-		d.say(at, FieldDeprecated, "", "", " is deprecated")
+		d.Say(at.as(FieldDeprecated, "", ""), " is deprecated")
 	case marked:
-		d.say(at, FieldDeprecated, "", "", " is deprecated (%s)", brief(after.Value))
+		d.Say(at.as(FieldDeprecated, "", ""), " is deprecated (%s)", brief(after.Value))
 	case before.IsSet() && !after.IsSet():
-		d.say(at, DeprecationWithdrawn, "", "", " is no longer deprecated")
+		d.Say(at.as(DeprecationWithdrawn, "", ""), " is no longer deprecated")
 	case before.Value != after.Value:
-		d.say(at, AnnotationChanged, "deprecated", "", ": the deprecation note changed")
+		d.Say(at.as(AnnotationChanged, "deprecated", ""), ": the deprecation note changed")
 	}
 }
 
-// say adds a change at the place that at names.
-func (d *Diff) say(at Change, rule *Rule, before, after, predicate string, args ...any) {
-	at.Rule, at.Old, at.New = rule, before, after
-	at.Summary = d.Subject(at.Path) + fmt.Sprintf(predicate, args...)
-	d.Add(at)
+// Zones compares the time zones of the place that at names.
+func (d *Diff) Zones(at Change, before, after string) {
+	d.declared(at, TimezoneChanged, "time zone", before, after, sameZone)
 }
 
 type implied struct{ unit, zone string }
@@ -82,18 +79,18 @@ func (d *Diff) unit(at Change, before, after *contract.Field, was, is string) bo
 		return true
 	}
 	if from, to, differ := unitsDiffer(unitsInName(before.Name), unitsInName(after.Name)); differ {
-		d.say(at, UnitChanged, from, to, ": the unit in its name went from %s to %s", from, to)
+		d.Say(at.as(UnitChanged, from, to), ": the unit in its name went from %s to %s", from, to)
 		return true
 	}
 	if before.Name != after.Name && before.Description != after.Description {
 		if from, to, differ := unitsDiffer(unitsInName(before.Name), unitsInText(after.Description)); differ {
-			d.say(at, DescriptionUnitChanged, from, to, " was named as %s, and is now described as %s", from, to)
+			d.Say(at.as(DescriptionUnitChanged, from, to), " was named as %s, and is now described as %s", from, to)
 			return true
 		}
 	}
 	if was == "" && after.Unit != "" {
 		if from, to, differ := unitsDiffer(unitsInText(before.Description), unitsInText("in "+is)); differ {
-			d.say(at, DescriptionUnitChanged, from, to, " was described as %s, and is now declared as %s", from, to)
+			d.Say(at.as(DescriptionUnitChanged, from, to), " was described as %s, and is now declared as %s", from, to)
 			return true
 		}
 	}
@@ -107,11 +104,11 @@ func (d *Diff) declared(at Change, changed *Rule, what, before, after string, sa
 	switch {
 	case same(before, after):
 	case before == "":
-		d.say(at, MeaningDeclared, before, after, " now states its %s: %s", what, after)
+		d.Say(at.as(MeaningDeclared, before, after), " now states its %s: %s", what, after)
 	case after == "":
-		d.say(at, MeaningDropped, before, after, " no longer states its %s, which was %s", what, before)
+		d.Say(at.as(MeaningDropped, before, after), " no longer states its %s, which was %s", what, before)
 	default:
-		d.say(at, changed, before, after, ": the %s went from %s to %s", what, before, after)
+		d.Say(at.as(changed, before, after), ": the %s went from %s to %s", what, before, after)
 	}
 }
 
@@ -122,7 +119,7 @@ func (d *Diff) Describe(at Change, before, after string) {
 		return
 	}
 	if from, to, differ := unitsDiffer(unitsInText(before), unitsInText(after)); differ {
-		d.say(at, DescriptionUnitChanged, from, to, ": the description went from %s to %s", from, to)
+		d.Say(at.as(DescriptionUnitChanged, from, to), ": the description went from %s to %s", from, to)
 		return
 	}
 	d.reworded(at, before, after)
@@ -130,7 +127,7 @@ func (d *Diff) Describe(at Change, before, after string) {
 
 func (d *Diff) reworded(at Change, before, after string) {
 	if before != after && !slices.Equal(strings.Fields(before), strings.Fields(after)) {
-		d.say(at, DescriptionChanged, "", "", ": the description changed")
+		d.Say(at.as(DescriptionChanged, "", ""), ": the description changed")
 	}
 }
 
@@ -143,6 +140,6 @@ func (d *Diff) Annotate(at Change, before, after contract.Notes) {
 	keys = slices.DeleteFunc(keys, func(key string) bool { return before[key] == after[key] })
 	slices.Sort(keys)
 	if changed := strings.Join(slices.Compact(keys), ", "); changed != "" {
-		d.say(at, AnnotationChanged, changed, "", ": %s changed", brief(changed))
+		d.Say(at.as(AnnotationChanged, changed, ""), ": %s changed", brief(changed))
 	}
 }

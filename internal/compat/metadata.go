@@ -44,7 +44,7 @@ func (d *Diff) name() {
 	case namedBySchema(after) && after.FullName == before.FullName && after.AnswersTo(before.Name):
 		// Its file gained a second contract, with which it now shares the sidecar's name.
 	case strings.EqualFold(before.Name, contract.ShortName(after.FullName)):
-		d.say(d.at(after.Pos), AnnotationChanged, "name", "", " is now the name of %s", before.Name)
+		d.Say(d.at(after.Pos).as(AnnotationChanged, "name", ""), " is now the name of %s", before.Name)
 	default:
 		rule, alias := ContractRenamed, "no alias"
 		if after.AnswersTo(before.Name) {
@@ -66,16 +66,16 @@ func (d *Diff) status() {
 		contract.Active: StatusChanged, contract.Draft: SettingLoosened,
 		contract.Deprecated: ContractDeprecated, contract.Retired: ContractRetired,
 	}[is]
-	d.say(d.at(d.After.Status.Pos), rule, was.String(), is.String(), ": the status went from %s to %s", was, is)
+	d.Say(d.at(d.After.Status.Pos).as(rule, was.String(), is.String()), ": the status went from %s to %s", was, is)
 }
 
 func (d *Diff) owner(was, is contract.Owner) {
 	at := d.at(d.After.Owner.Pos)
 	if was.Team == is.Team {
-		d.say(at, OwnerChanged, "", "", ": the owner's contact or channel changed")
+		d.Say(at.as(OwnerChanged, "", ""), ": the owner's contact or channel changed")
 		return
 	}
-	d.say(at, OwnerChanged, was.Team, is.Team, ": the owner went from %s to %s", cmp.Or(was.Team, "nobody"), cmp.Or(is.Team, "nobody"))
+	d.Say(at.as(OwnerChanged, was.Team, is.Team), ": the owner went from %s to %s", cmp.Or(was.Team, "nobody"), cmp.Or(is.Team, "nobody"))
 }
 
 func notesOf(c *contract.Contract) contract.Notes {
@@ -98,14 +98,14 @@ func (d *Diff) key(moved moves) {
 	switch {
 	case was == is, set(followed) == is:
 	case len(before.Value) == 0:
-		d.say(at, MeaningDeclared, "", is, " now states its key: %s", is)
+		d.Say(at.as(MeaningDeclared, "", is), " now states its key: %s", is)
 	case len(after.Value) == 0:
 		if !after.IsSet() { // no statement drops it
 			at.Gone = before.Pos
 		}
-		d.say(at, KeyChanged, was, "", " no longer has the key %s", was)
+		d.Say(at.as(KeyChanged, was, ""), " no longer has the key %s", was)
 	default:
-		d.say(at, KeyChanged, was, is, ": the key went from %s to %s", was, is)
+		d.Say(at.as(KeyChanged, was, is), ": the key went from %s to %s", was, is)
 	}
 }
 
@@ -118,7 +118,7 @@ func (d *Diff) validity(moved moves, role string, before, after contract.Stated[
 		at.Gone = before.Pos
 	}
 	was, is := cmp.Or(before.Value, "none"), cmp.Or(after.Value, "none")
-	d.say(at, ValidityChanged, role+" "+was, role+" "+is, ": the %s column went from %s to %s", role, was, is)
+	d.Say(at.as(ValidityChanged, role+" "+was, role+" "+is), ": the %s column went from %s to %s", role, was, is)
 }
 
 // CompareTerms returns the changes between the terms in effect before and

@@ -198,6 +198,7 @@ func (w *walker) defaults(at site, change Change, before, after string) {
 	change.Rule, change.Old, change.New = DefaultChanged, before, after
 	switch {
 	case before == after:
+	case w.Tabular && before+after == "null": // a column that has no default gets null
 	case before == "":
 		change.Rule = DefaultAdded
 		w.report(at, change, " now has the default %s", brief(after))

@@ -46,13 +46,3 @@ func (c *Change) Gravity() Class {
 	judged.Classify(contract.Backward)
 	return judged.Class
 }
-
-// Zones compares the time zones of the place that at names.
-func (d *Diff) Zones(at Change, before, after string) {
-	d.declared(at, TimezoneChanged, "time zone", before, after, sameZone)
-}
-
-// Say adds a change whose summary is its subject, followed by a predicate.
-func (d *Diff) Say(change Change, predicate string, args ...any) {
-	d.say(change, change.Rule, change.Old, change.New, predicate, args...)
-}

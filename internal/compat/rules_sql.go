@@ -16,6 +16,13 @@ var (
 		Harm:    "readers can get other rows or values under the same names, with no error",
 		Fix:     "If the meaning changes, publish it under a new name.",
 	})
+	ValuesLost = define(Rule{
+		ID: "values-lost", Class: Breaking, Effect: Silent,
+		Meaning: "A migration puts another column or table under an old one's name, and doesn't copy its values.",
+		Example: "DROP COLUMN total, ADD COLUMN total bigint",
+		Harm:    "queries still run, but no longer find what was stored",
+		Fix:     "Change it in place with ALTER, or copy the values across in the migration.",
+	})
 	ValuesRewritten = define(Rule{
 		ID: "values-rewritten", Class: Risky, Effect: Silent, Misleads: true,
 		Meaning: "A change of type computes new values for a column, with more than a cast.",

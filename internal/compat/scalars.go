@@ -88,7 +88,7 @@ func (w *walker) implied(at site, before, after *contract.Type) bool {
 			w.declared(place, UnitChanged, "unit", before.Unit, after.Unit, sameUnit)
 		}
 		if old.Timezone == "" && now.Timezone == "" {
-			w.declared(place, TimezoneChanged, "time zone", statedZone(before), statedZone(after), sameZone)
+			w.Zones(place, statedZone(before), statedZone(after))
 		}
 		return false
 	}

@@ -2,7 +2,6 @@ package compat
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/contractbot/contractbot/internal/contract"
@@ -15,6 +14,8 @@ type Resolution struct {
 	// Reads reports whether a reader of one type takes every value of another,
 	// bounds and symbols aside. Both are scalars, or they are of unlike kinds.
 	Reads func(reader, writer *contract.Type) Truth
+	// Decode, where set, returns the type that one stands for when it is compared with another.
+	Decode func(t, other *contract.Type) *contract.Type
 	// Tabular says that readers query a table, and so follow a wider column.
 	Tabular bool
 	// ScaleWidens says that more digits after a decimal's point are a widening.
@@ -64,11 +65,10 @@ func (w *walker) report(at site, change Change, predicate string, args ...any) {
 	change.Path = cmp.Or(change.Path, at.path)
 	change.Pos = cmp.Or(change.Pos, at.pos)
 	change.Directions = change.only(at.reads)
-	change.Summary = w.Subject(change.Path) + fmt.Sprintf(predicate, args...)
 	if change.Type == nil {
 		change.Field = cmp.Or(change.Field, at.before)
 	}
-	w.Add(change)
+	w.Say(change, predicate, args...)
 }
 
 // reads reports whether reader takes all of writer's values. A pair that is
@@ -110,6 +110,9 @@ func (w *walker) values(at site, before, after *contract.Type) {
 
 // types compares two types, neither of which is a union.
 func (w *walker) types(at site, before, after *contract.Type) {
+	if w.Decode != nil {
+		before, after = w.Decode(before, after), w.Decode(after, before)
+	}
 	if before.Kind != after.Kind {
 		w.scalars(at, before, after)
 		return

@@ -18,11 +18,12 @@ const (
 	BigQuery
 	Databricks
 	Redshift
+	SQLite
 )
 
 var dialectNames = map[string]Dialect{
 	"postgres": PostgreSQL, "postgresql": PostgreSQL, "mysql": MySQL, "mariadb": MySQL, "snowflake": Snowflake,
-	"bigquery": BigQuery, "databricks": Databricks, "spark": Databricks, "redshift": Redshift,
+	"bigquery": BigQuery, "databricks": Databricks, "spark": Databricks, "redshift": Redshift, "sqlite": SQLite, "sqlite3": SQLite,
 }
 
 // DialectNamed returns the dialect of a database's name in any letter case, or Generic.
@@ -160,6 +161,10 @@ var particular = map[Dialect]meanings{
 	Databricks: define(meanings{
 		"decimal, dec, numeric":    decimal(10, 0),
 		"timestamp, timestamp_ltz": timestamp(utc, 0),
+	}),
+	SQLite: define(meanings{
+		"int, integer, tinyint, smallint, mediumint, int2": integer(64),
+		"real, float": float(64),
 	}),
 	Redshift: define(meanings{
 		"float":                  float(64),

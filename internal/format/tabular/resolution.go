@@ -10,7 +10,7 @@ import (
 )
 
 // Resolution is how the readers of a table take another version's rows.
-var Resolution = compat.Resolution{Reads: Reads, Tabular: true}
+var Resolution = compat.Resolution{Reads: Reads, Decode: decode, Tabular: true}
 
 // Reads reports whether a column of one type holds every value of another.
 func Reads(reader, writer *contract.Type) compat.Truth {
