@@ -53,8 +53,11 @@ func (r *replay) alterUnknown(c *cursor, parts []string, ifExists bool) {
 		owner.touch(r.pos.File)
 		return
 	}
-	if !ifExists && takesAway(c.rest) {
-		r.unfollowed(r.published(), r.statement, r.pos, "%s is altered, but no statement before creates it", n)
+	// A schema file may alter another's table, and a dump clears away tables before it creates them.
+	if r.migrating && !r.tentative && !ifExists && takesAway(c.rest) {
+		o := &object{name: n, pos: r.pos, presumed: true, open: true}
+		r.add(o)
+		r.unfollowed([]*object{o}, r.statement, r.pos, "%s is altered, but no statement before creates it", n)
 	}
 	// The actions are read all the same, for their slips.
 	r.actions(c, &object{name: n, hidden: true}, true)
@@ -161,6 +164,7 @@ func (r *replay) alterWhole(c *cursor, o *object) bool {
 			r.place(o, at)
 		}
 	case c.accept("attach", "partition"):
+		o.filled = true
 		// pg_dump creates a partition as a table. One that is older has been a contract, and stays one.
 		if partition := r.edit(c.path("a table's name")); partition != nil && partition.pos.File == at.File {
 			partition.hidden = true

@@ -60,7 +60,7 @@ func (r *replay) redefineColumn(c *cursor, col *column) {
 	if key := o.constraint(isPrimaryKey); key != nil && slices.Contains(key.columns, col) {
 		stated.notNull = true
 	}
-	stated.name, stated.origin, stated.owner = col.name, col.origin, o
+	stated.name, stated.origin, stated.owner, stated.contents = col.name, col.origin, o, col.contents
 	*col = *stated
 	r.constrain(o, constraints...)
 	col.move(c)

@@ -64,14 +64,15 @@ func (r *replay) procedural(statement tokens) {
 		cause = slices.Concat(b[:len(b)-1]...) // the body, whatever its layout
 	}
 	subjects, reshapes := r.reshapedBy(slices.Concat(b, called))
-	if !reshapes {
-		return
-	}
 	r.tentative = true
+	for _, piece := range called {
+		r.noteFilling(piece)
+	}
 	for _, piece := range b {
-		if ddl := ddlIn(piece); ddl != nil {
+		if ddl := ddlIn(piece); ddl != nil && reshapes {
 			r.run(newCursor(ddl, r.pos.File))
 		}
+		r.noteFilling(piece)
 	}
 	r.tentative = false
 	r.unfollowed(subjects, cause, r.pos, "a %s statement runs DDL that can't be followed", strings.ToUpper(statement[0].text))

@@ -36,6 +36,9 @@ type object struct {
 	former     []name
 	// hidden marks a table that is nobody's contract: a partition, or a temporary one.
 	hidden bool
+	// presumed marks a table that is altered, though no statement creates it.
+	presumed bool
+	contents
 
 	columns     []*column
 	constraints []*constraint
@@ -98,7 +101,10 @@ type column struct {
 	name string
 	// origin is the name that it was created with.
 	origin string
-	owner  *object
+	// previous is the name that it last gave up.
+	previous string
+	contents
+	owner *object
 	// typ is nil for a view's column that has a source, or whose type is not known.
 	typ    *dataType
 	source *column
@@ -201,7 +207,9 @@ func (c *catalog) place(o *object, at contract.Pos) {
 		c.vacate(previous, at)
 	}
 	if v, ok := c.vacancies[o.name]; ok {
-		o.needs = append(o.needs, v.object)
+		if o.needs = append(o.needs, v.object); v.object != o {
+			o.displaced = v.at
+		}
 		delete(c.vacancies, o.name)
 	}
 	c.objects[o.name], o.named = o, at
@@ -287,13 +295,16 @@ func (col *column) rename(to string, at contract.Pos) {
 		}
 	}
 	o.lose(col.name, at)
+	if to != col.previous {
+		col.displaced = o.gone[to]
+	}
 	delete(o.gone, to)
-	col.name, col.named = to, at
+	col.previous, col.name, col.named = col.name, to, at
 }
 
 // adopt makes a column the object's last.
 func (o *object) adopt(col *column) {
-	col.owner = o
+	col.owner, col.displaced = o, o.gone[col.name]
 	o.columns = append(o.columns, col)
 	delete(o.gone, col.name)
 }

@@ -41,7 +41,7 @@ func (r *replay) columnDefinition(c *cursor, o *object) (*column, []*constraint)
 	if c.peek().in(serialTypes) {
 		col.notNull, col.fallback = true, counter
 	}
-	if !c.peek().is("as") {
+	if typeless := r.dialect == tabular.SQLite && (c.atItemEnd() || c.peek().in(attributeStarts)); !typeless && !c.peek().is("as") {
 		col.typ = r.dataType(c, o)
 	}
 	return col, r.attributes(c, o, col)
@@ -121,7 +121,7 @@ func skipAttribute(c *cursor) bool {
 	case c.peek().in(bareAttributes):
 		c.next()
 	case c.accept("not", "deferrable"), c.accept("not", "enforced"), c.accept("not", "valid"), c.accept("no", "inherit"):
-	case c.accept("character", "set"), c.accept("masking", "policy"), c.accept("projection", "policy"), c.accept("on", "update"):
+	case c.accept("character", "set"), c.accept("masking", "policy"), c.accept("projection", "policy"), c.accept("on", "update"), c.accept("on", "conflict"):
 		skipValue(c)
 		c.optionalGroup()
 	case c.peek().in(valuedAttributes):

@@ -32,20 +32,30 @@ type comparison struct {
 	successors map[string]string
 	// reported has the paths of the columns that are gone or renamed, or whose types are at odds.
 	reported map[string]bool
+	// replaced has the columns whose values are lost.
+	replaced map[string]bool
 }
 
 // Compare implements format.Format.
 func (Format) Compare(d *compat.Diff) {
-	c := &comparison{diff: d, before: versionOf(d.Before), after: versionOf(d.After), successors: map[string]string{}, reported: map[string]bool{}}
+	c := &comparison{
+		diff: d, before: versionOf(d.Before), after: versionOf(d.After),
+		successors: map[string]string{}, reported: map[string]bool{}, replaced: map[string]bool{},
+	}
+	if c.before.presumed && !c.after.presumed {
+		d.Say(compat.Change{Rule: compat.MeaningDeclared, New: "columns", Pos: d.After.Pos}, " now lists its columns")
+		return
+	}
 	c.agreeOnDialect()
 	c.names()
+	c.losses()
 	c.columns()
 	c.constraints()
 	c.queries()
 	c.doubts()
 }
 
-// agreeOnDialect reads the new version as the old one was read. An edit that
+// agreeOnDialect reads both versions in one dialect, the old if it can. An edit that
 // adds or removes a clue to the dialect doesn't change the other columns' types.
 func (c *comparison) agreeOnDialect() {
 	was, is := c.before.model.evidence, c.after.model.evidence
@@ -53,15 +63,23 @@ func (c *comparison) agreeOnDialect() {
 	if was.dialect == is.dialect || moved {
 		return
 	}
-	reread := c.after.model.in(was.dialect)
-	if reread == nil {
-		return
+	if !c.after.reread(was.dialect) {
+		c.before.reread(is.dialect)
 	}
-	for _, other := range reread.contracts {
-		if other.Pos == c.after.Pos && strings.EqualFold(other.Name, c.after.local) {
-			c.after = versionOf(other)
+}
+
+// reread makes a version what another dialect reads, and reports whether that can read it.
+func (v *version) reread(dialect tabular.Dialect) bool {
+	s := v.model.in(dialect)
+	if s == nil {
+		return false
+	}
+	for _, other := range s.contracts {
+		if other.Pos == v.Pos && strings.EqualFold(other.Name, v.local) {
+			*v = versionOf(other)
 		}
 	}
+	return true
 }
 
 // names reports the renames that a contract's name doesn't show: to another
@@ -94,6 +112,10 @@ func (c *comparison) columns() {
 	}
 	changes := compat.Compare(bare(c.before), bare(c.after), walk{})
 	for _, change := range c.joinRenamedLabels(changes) {
+		// A column that is added again comes last, and states its default afresh.
+		if change.Directions == (compat.Directions{}) && (c.replaced[change.Path] || change.Rule == compat.Reordered && len(c.replaced) > 0) {
+			continue
+		}
 		for _, restated := range c.restate(change) {
 			c.diff.Add(restated)
 		}
@@ -117,13 +139,28 @@ func (c *comparison) queries() {
 			continue
 		}
 		was, is := parseExpr(old.formula.renamed(c.successors)).String(), parseExpr(now.formula).String()
-		if was != is && (old.source == nil || now.source == nil || old.source.qualified() != now.source.qualified()) {
+		if was != is && !showsSame(old, now) {
 			c.diff.Add(compat.Change{
 				Rule: compat.QueryChanged, Path: field.Name, Old: was, New: is, Pos: now.computed, Field: field,
 				Summary: fmt.Sprintf("%s went from %s to %s", field.Name, excerpt(cmp.Or(was, "a stored value")), excerpt(cmp.Or(is, "a stored value"))),
 			})
 		}
 	}
+}
+
+// showsSame reports whether two columns of a view show one column, whose table
+// may be in another file on one side.
+func showsSame(a, b *column) bool {
+	if a.source == nil {
+		a, b = b, a
+	}
+	switch {
+	case a.source == nil:
+		return false
+	case b.source == nil:
+		return parseExpr(b.formula.without(b.formula.at(0).text)).isColumn(a.source.name)
+	}
+	return a.source.qualified() == b.source.qualified()
 }
 
 // qualified names a table's column as it is now called, and a subquery's by its formula.
@@ -144,14 +181,27 @@ func (c *comparison) doubts() {
 		if standing[d.statement]--; standing[d.statement] >= 0 {
 			continue
 		}
-		change := compat.Change{Rule: d.rule, Path: d.path, New: digest(d.statement), Pos: d.pos, Summary: d.summary}
-		if d.path == "" {
-			change.Directions = compat.Directions{Backward: compat.Unknown, Forward: compat.Unknown}
-		} else if change.Field = c.before.Schema.Field(d.path); change.Field == nil || c.reported[d.path] {
-			continue
+		change := d.change()
+		if change.Field = c.before.Schema.Field(d.path); d.path == "" || change.Field != nil && !c.reported[d.path] {
+			c.diff.Add(change)
 		}
-		c.diff.Add(change)
 	}
+}
+
+func (d doubt) change() compat.Change {
+	change := compat.Change{Rule: d.rule, Path: d.path, New: digest(d.statement), Pos: d.pos, Summary: d.summary}
+	if d.path == "" {
+		change.Directions = compat.Directions{Backward: compat.Unknown, Forward: compat.Unknown}
+	}
+	return change
+}
+
+// Arrival is what compat.Added says of a table that was there before these files.
+func (r relation) Arrival() (compat.Change, bool) {
+	if !r.presumed {
+		return compat.Change{}, false
+	}
+	return r.doubts[0].change(), true
 }
 
 func (o *object) allDoubts() []doubt {

@@ -2,7 +2,6 @@ package sqlddl
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -80,7 +79,7 @@ func (m *model) limitsOf(k *constraint, successors map[string]string) []limit {
 		ranked := false
 		for i, col := range k.columns {
 			trial := *m.columnType(col)
-			ranked = ranked || narrow(&trial, names[i], condition, k.pos)
+			ranked = ranked || forbidsNull(names[i], condition) || narrow(&trial, names[i], condition, k.pos)
 		}
 		if !ranked {
 			limits = append(limits, limit{k, condition.String(), slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !condition.mentions(name) })})
@@ -189,6 +188,5 @@ func (c *comparison) report(change compat.Change, l limit, predicate string, arg
 			change.Path = change.Field.Name
 		}
 	}
-	change.Summary = c.diff.Subject(change.Path) + fmt.Sprintf(predicate, args...)
-	c.diff.Add(change)
+	c.diff.Say(change, predicate, args...)
 }

@@ -3,11 +3,12 @@ package sqlddl
 import (
 	"slices"
 
+	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/format/tabular"
 )
 
 // create replays the CREATE of a table, a view or a type, from its name on.
-func (r *replay) create(c *cursor, kind token, temporary bool) {
+func (r *replay) create(c *cursor, kind token, temporary, replaces bool) {
 	ifAbsent := c.accept("if", "not", "exists") || r.tentative && !kind.is("view")
 	if c.peek().is("as") {
 		c.expected("the " + kind.text + "'s name")
@@ -30,14 +31,18 @@ func (r *replay) create(c *cursor, kind token, temporary bool) {
 		}
 	}
 	previous := r.objects[o.name]
-	if c.failed() || previous != nil && ifAbsent && !temporary {
-		return
-	}
-	if previous != nil && previous.kind == view && o.kind == view {
+	switch {
+	case c.failed():
+	case previous == nil, previous.presumed, temporary:
+		r.add(o)
+	case ifAbsent:
+	case previous.kind == view && o.kind == view:
 		previous.redefine(o)
-		return
+	case previous.kind == table && o.kind == table && !replaces && !r.migrating:
+		c.over(r.statement).failf("there is already a table %s on line %d; rename or remove one of them", o, previous.pos.Line)
+	default:
+		r.add(o)
 	}
-	r.add(o)
 }
 
 func (r *replay) createTable(c *cursor, o *object) {
@@ -62,7 +67,7 @@ func (r *replay) createTable(c *cursor, o *object) {
 		case c.accept("inherits"):
 			r.inherit(o, c.over(c.group()))
 		case !listed && c.acceptAny("like", "clone", "copy", "of") && !c.peek().is("grants"):
-			listed = true
+			listed, o.filled = true, r.statement.find("clone") > 0 || r.statement.find("copy") > 0
 			r.copyColumns(o, c.path("a table's name"), everything)
 		case c.accept("as") && (c.done() || startsQuery(c.rest)), startsQuery(c.rest):
 			listed = true
@@ -81,10 +86,27 @@ func (r *replay) createTable(c *cursor, o *object) {
 			c.skip()
 		}
 	}
+	checkKeys(c, o, constraints)
 	r.constrain(o, constraints...)
 	if !listed {
 		o.open = true
 		r.unfamiliar(o, r.statement)
+	}
+}
+
+// checkKeys fails on a primary key that no database would create.
+func checkKeys(c *cursor, o *object, constraints []*constraint) {
+	var first *constraint
+	for _, k := range constraints {
+		if !isPrimaryKey(k) || c.failed() {
+			continue
+		}
+		if i := slices.IndexFunc(k.keys, func(key string) bool { return o.column(key) == nil }); i >= 0 && !o.open {
+			*c.problem = *contract.Problemf(k.pos, "the primary key names %s, which is no column of %s", k.keys[i], o.local)
+		} else if first != nil && !slices.Equal(first.keys, k.keys) {
+			*c.problem = *contract.Problemf(k.pos, "there is already a primary key on line %d; list all its columns in one", first.pos.Line)
+		}
+		first = k
 	}
 }
 
@@ -177,7 +199,7 @@ func (r *replay) inherit(o *object, parents *cursor) {
 // fillFrom gives a table the columns of the query that it is created from. Those
 // that it lists itself come first.
 func (r *replay) fillFrom(o *object, q *object) {
-	o.needs, o.open = append(o.needs, q.reads...), q.open
+	o.needs, o.open, o.filled = append(o.needs, q.reads...), q.open, true
 	if q.open {
 		r.unfollowed([]*object{o}, r.statement, r.pos, "not all the columns of %s can be told from its query", o.local)
 	}

@@ -2,6 +2,7 @@ package sqlddl
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/contractbot/contractbot/internal/contract"
@@ -47,12 +48,13 @@ var typeClues = clues(map[clue]string{
 })
 
 var phraseClues = clues(map[clue]string{
-	{tabular.PostgreSQL, sign}:  "create extension, pg_catalog ., language plpgsql, as enum, foreign table, create server",
-	{tabular.MySQL, sign}:       "= innodb, = myisam, default charset, character set, unique key, definer =",
-	{tabular.MySQL, hint}:       "enum (, modify column, change column",
-	{tabular.Snowflake, sign}:   "transient table, secure view, dynamic table, copy grants, use warehouse, masking policy",
-	{tabular.BigQuery, habit}:   "options (",
-	{tabular.Databricks, proof}: "using delta, tblproperties (",
+	{tabular.PostgreSQL, sign}:     "create extension, pg_catalog ., language plpgsql, as enum, foreign table, create server",
+	{tabular.MySQL, sign}:          "= innodb, = myisam, default charset, character set, unique key, definer =",
+	{tabular.MySQL, hint}:          "enum (, modify column, change column",
+	{tabular.Snowflake, sign}:      "transient table, secure view, dynamic table, copy grants, use warehouse, masking policy",
+	{tabular.BigQuery, habit}:      "options (",
+	{tabular.SQLite, sign + habit}: "key autoincrement, without rowid, collate nocase",
+	{tabular.Databricks, proof}:    "using delta, tblproperties (",
 })
 
 // evidence is what one file says of its dialect.
@@ -65,15 +67,20 @@ type evidence struct {
 }
 
 func (s script) evidence() evidence {
-	var weights [tabular.Redshift + 1]int
+	var weights [tabular.SQLite + 1]int
 	weigh := func(c clue) { weights[c.dialect] += c.weight }
 	for folder := range strings.SplitSeq(path.Dir(s.path), "/") {
 		weigh(clue{tabular.DialectNamed(folder), habit})
 	}
 	// Each clue counts once, or a long file's hints would outweigh a sign.
 	seen := map[string]clue{}
+	quoted := false
 	l := s.lexer(tabular.Generic)
 	for statement := range l.statements() {
+		if statement.at(0).is("pragma") {
+			seen["pragma"] = clue{tabular.SQLite, sign}
+		}
+		quoted = quoted || createdKind(statement).is("table") && slices.ContainsFunc(statement[:max(statement.find("("), 0)], isQuoted)
 		if statement.at(0).isAny("create", "alter", "use") {
 			collectClues(statement, seen)
 		}
@@ -88,15 +95,21 @@ func (s script) evidence() evidence {
 			weigh(clue{tabular.BigQuery, sign})
 		}
 		weigh(clue{tabular.MySQL, hint})
+	} else if quoted {
+		// To these a name in double quotes is a string. SQLite takes MySQL's types.
+		weights[tabular.SQLite] += weights[tabular.MySQL]
+		weights[tabular.MySQL], weights[tabular.BigQuery] = 0, 0
 	}
 	found := evidence{dialectFile: s.path, declared: l.declared, jinja: l.jinja}
-	for dialect := tabular.PostgreSQL; dialect <= tabular.Redshift; dialect++ {
+	for dialect := tabular.PostgreSQL; dialect <= tabular.SQLite; dialect++ {
 		if weights[dialect] > found.weight {
 			found.clue = clue{dialect, weights[dialect]}
 		}
 	}
 	return found
 }
+
+func isQuoted(t token) bool { return t.kind == quotedToken }
 
 func collectClues(statement tokens, seen map[string]clue) {
 	ofTable := createdKind(statement).is("table")
@@ -128,7 +141,7 @@ func detect(scripts []script) (evidence, *contract.Problem) {
 		found := s.evidence()
 		if declared := found.declared; declared.IsSet() {
 			if found.dialect = tabular.DialectNamed(declared.Value); found.dialect == tabular.Generic {
-				return found, contract.Problemf(declared.Pos, "the dialect %q is not postgres, mysql, snowflake, bigquery, databricks or redshift", declared.Value)
+				return found, contract.Problemf(declared.Pos, "the dialect %q is not postgres, mysql, snowflake, bigquery, databricks, redshift or sqlite", declared.Value)
 			}
 			return found, nil
 		}

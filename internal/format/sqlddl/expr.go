@@ -95,6 +95,9 @@ func binary(left tokens, operator string, right tokens, parse func(...tokens) []
 	if len(left) > 1 && left[len(left)-1].is("not") {
 		left, operator = left[:len(left)-1], "not "+operator
 	}
+	if operator == "is" && len(right) > 1 && right[0].is("not") {
+		operator, right = "is not", right[1:]
+	}
 	if and := right.find("and"); operator == "between" && and > 0 && !slices.ContainsFunc(left, isBetween) {
 		parts := parse(left, right[:and], right[and+1:])
 		return expr{operator: "and", operands: []expr{

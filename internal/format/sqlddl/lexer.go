@@ -39,8 +39,8 @@ const boundary = ""
 
 var (
 	upMarker        = regexp.MustCompile(`(?im)^[ \t]*--[ \t]*(?:\+goose up|\+migrate up|migrate:up)\b`)
-	downMarker      = regexp.MustCompile(`(?i)^--[ \t]*(?:\+goose down|\+migrate down|migrate:down)\b`)
-	statementMarker = regexp.MustCompile(`(?i)^--[ \t]*\+(?:goose|migrate) statement(?:begin|end)\b`)
+	downMarker      = regexp.MustCompile(`(?i)^(?:--|#)[- \t]*(?:\+goose down|\+migrate down|migrate:down|!downs|//[ \t]*@undo|create above / drop below)\b`)
+	statementMarker = regexp.MustCompile(`(?i)^--[ \t]*(?:\+(?:goose|migrate) statement(?:begin|end)\b|changeset \S+:)`)
 	dialectMarker   = regexp.MustCompile(`(?i)^--[ \t]*contractbot:[ \t]*dialect[ \t]*[=: ][ \t]*(\S+)`)
 	dollarTag       = regexp.MustCompile(`^\$(?:[\pL_][\pL\d_]*)?\$`)
 	dbtCall         = regexp.MustCompile(`\b(?:ref|source|config|var)\s*\(|\bthis\b`)
@@ -104,7 +104,7 @@ func (l *lexer) skipLayout() bool {
 			l.rest = l.rest[1:]
 		case l.starts("\u00a0"), l.starts("\ufeff"):
 			l.rest = strings.TrimLeft(l.rest, "\u00a0\ufeff")
-		case l.starts("--"):
+		case l.starts("--"), l.starts("# -") && !l.midLine:
 			if l.lineComment() {
 				return true
 			}
@@ -135,7 +135,7 @@ func (l *lexer) skipLayout() bool {
 // lineComment takes a comment, and reports whether it is a migration tool's mark between statements.
 func (l *lexer) lineComment() bool {
 	comment := l.take(len(l.line()))
-	if l.midLine || !strings.ContainsAny(comment, "+:") {
+	if l.midLine || !strings.ContainsAny(comment, "+:!/") {
 		return false
 	}
 	if found := dialectMarker.FindStringSubmatch(comment); found != nil {
@@ -177,9 +177,11 @@ func (l *lexer) blockComment() {
 func (l *lexer) scan() (tokenKind, string) {
 	switch c := l.rest[0]; {
 	case c == '\'', c == '"' && l.doubleQuotesStrings():
-		return stringToken, l.quoted(l.dialect != tabular.PostgreSQL && l.dialect != tabular.Generic)
+		return stringToken, l.quoted(l.dialect != tabular.PostgreSQL && l.dialect != tabular.SQLite && l.dialect != tabular.Generic)
 	case c == '"':
 		return quotedToken, l.fold(l.quoted(false))
+	case c == '[' && l.dialect == tabular.SQLite:
+		return quotedToken, l.fold(l.enclosed(1, "]", "name"))
 	case c == '`':
 		name := l.quoted(false)
 		l.backticked = cmp.Or(l.backticked, name)

@@ -13,6 +13,19 @@ func (k *constraint) conditions(successors map[string]string) []expr {
 	return parseExpr(k.terms.renamed(successors)).terms("and")
 }
 
+// forbidsNull reports whether a condition is a column's NOT NULL, which large tables get as a check first.
+func forbidsNull(column string, condition expr) bool {
+	return condition.operator == "is not" && condition.operands[0].isColumn(column) && condition.operands[1].String() == "null"
+}
+
+// checkedNotNull reports whether a check keeps nulls out of a column.
+func (col *column) checkedNotNull() bool {
+	return col.limited != contract.Pos{} && col.owner.constraint(func(k *constraint) bool {
+		return k.kind == check && slices.Contains(k.columns, col) &&
+			slices.ContainsFunc(k.conditions(nil), func(condition expr) bool { return forbidsNull(col.name, condition) })
+	}) != nil
+}
+
 // narrow applies a condition to a column's type, and reports whether it is one
 // that a type can say: a list of values, a range or a length. Those can be
 // ranked against each other, where other conditions are only equal or not.

@@ -33,7 +33,9 @@ type migration struct {
 }
 
 var (
-	flywayName    = regexp.MustCompile(`^(?:([vub])(\d+(?:[._]\d+)*)(?:__|\.sql$)|r__)`)
+	flywayName = regexp.MustCompile(`^(?:([vub])(\d+(?:[._]\d+)*)(?:__|\.sql$)|r__)`)
+	// undoingName is that of a script which takes a schema apart.
+	undoingName   = regexp.MustCompile(`(?i)(?:^|[_-])(?:down|downgrade|rollback|revert|undo|teardown|uninstall|drop_all)(?:$|[_-])`)
 	leadingNumber = regexp.MustCompile(`^v?(\d+(?:[._-]\d+)*)`)
 )
 
@@ -83,7 +85,10 @@ func compareVersions(a, b []string) int {
 func inOrder(files []string) []string {
 	var migrations []migration
 	for _, file := range files {
-		migrations = append(migrations, migrationAt(file))
+		// Only its twin tells 2_x-down.sql from a migration that scales something down.
+		if stem, isDown := strings.CutSuffix(file, "down.sql"); !isDown || !slices.Contains(files, stem+"up.sql") {
+			migrations = append(migrations, migrationAt(file))
+		}
 	}
 	slices.SortFunc(migrations, func(a, b migration) int {
 		return cmp.Or(cmp.Compare(a.role, b.role), compareVersions(a.version, b.version), cmp.Compare(a.path, b.path))

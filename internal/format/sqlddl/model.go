@@ -123,10 +123,10 @@ func (m *model) field(col *column) *contract.Field {
 	if col.owner.standsFor != nil && col.source != nil {
 		col, f.Description = col.source, cmp.Or(f.Description, col.source.comment.description.Value)
 	}
-	f.Nullable = !col.notNull
+	f.Nullable = !col.notNull && !col.checkedNotNull()
 	fallback := col.fallback
 	if value := col.domainValue(); value != nil {
-		if f.Nullable = f.Nullable && !value.notNull; fallback == nil {
+		if f.Nullable = f.Nullable && !value.notNull && !value.checkedNotNull(); fallback == nil {
 			fallback = value.fallback
 		}
 	}

@@ -69,7 +69,7 @@ func history(t testing.TB) []script {
 
 func mustRead(t testing.TB, scripts ...script) *schema {
 	t.Helper()
-	s, problem := read(nil, scripts)
+	s, problem := reading{scripts: scripts}.read()
 	if problem != nil {
 		t.Fatal(problem)
 	}

@@ -20,7 +20,9 @@ type replay struct {
 	// statement is the one being run, and pos is where it starts.
 	statement tokens
 	pos       contract.Pos
-	// tentative is set inside a block, where a statement may not be reached.
+	// migrating says that the file is a migration, not a schema file.
+	migrating bool
+	// tentative is set where a statement may not be reached, as inside a block.
 	tentative bool
 	// depth is how far the type being read is nested in others.
 	depth int
@@ -31,11 +33,15 @@ const (
 	temporarySchema = "pg_temp"
 )
 
-func (r *replay) runAll(scripts []script) *contract.Problem {
+// runAll replays those statements of some scripts that are wanted.
+func (r *replay) runAll(scripts []script, wanted func(tokens) bool) *contract.Problem {
 	for _, s := range scripts {
-		r.searchPath = []string{""}
+		r.searchPath, r.migrating = []string{""}, migrationAt(s.path).role != schemaFile
 		l := s.lexer(r.dialect)
 		for statement := range l.statements() {
+			if !wanted(statement) {
+				continue
+			}
 			c := newCursor(statement, s.path)
 			r.statement, r.pos = statement, c.pos
 			if r.run(c); c.failed() {
@@ -67,6 +73,7 @@ func (r *replay) run(c *cursor) {
 	case r.setSearchPath(*c):
 	case first.is("select") && r.selectInto(c):
 	case !r.tentative:
+		r.noteFilling(c.rest)
 		r.procedural(c.rest)
 	}
 }
@@ -89,7 +96,7 @@ func (r *replay) define(c *cursor) {
 	case verb == "drop" && kind.in(shapes):
 		r.dropObjects(c)
 	case verb == "create" && kind.in(shapes):
-		r.create(c, kind, says("temp", "temporary", "volatile"))
+		r.create(c, kind, says("temp", "temporary", "volatile"), says("replace", "alter"))
 	case verb == "alter" && kind.in(shapes):
 		r.alter(c, kind)
 	case kind.is("index"):
@@ -136,22 +143,31 @@ func (r *replay) find(parts []string) *object {
 	return r.objects[n]
 }
 
-// edit finds the object that a statement is about to change. The connection
-// may supply a database or a schema that some statements spell and others
-// don't, so a name also matches the only one that differs in just that.
+// edit finds the object that a statement is about to change.
 func (r *replay) edit(parts []string) *object {
+	o := r.named(parts)
+	if o != nil {
+		o.touch(r.pos.File)
+	}
+	return o
+}
+
+// named is a lenient find. The connection or a placeholder may supply a database or a schema that
+// some statements spell and others don't, so a name also matches the only one that differs in just that.
+func (r *replay) named(parts []string) *object {
 	o := r.find(parts)
 	if n := r.nameOf(parts); o == nil && r.vacancies[n].object == nil {
 		alike := r.where(func(o *object) bool {
+			if o.hidden || o.local != n.local {
+				return false
+			}
 			a, b := "."+o.String(), "."+strings.Join(parts, ".")
-			return !o.hidden && o.local == n.local && (strings.HasSuffix(a, b) || strings.HasSuffix(b, a) && (o.schema != "" || r.dialect != tabular.PostgreSQL))
+			supplied := o.schema != "" || r.dialect != tabular.PostgreSQL || strings.Contains(n.schema, "{")
+			return strings.HasSuffix(a, b) || strings.HasSuffix(b, a) && supplied
 		})
 		if len(alike) == 1 {
 			o = alike[0]
 		}
-	}
-	if o != nil {
-		o.touch(r.pos.File)
 	}
 	return o
 }

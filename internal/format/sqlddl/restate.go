@@ -60,7 +60,9 @@ func (c *comparison) restate(change compat.Change) []compat.Change {
 		if value := now.domainValue(); value != nil && old.notNull == now.notNull {
 			now = value
 		}
-		change.Pos = now.nulled
+		if change.Pos = now.nulled; old.checkedNotNull() != now.checkedNotNull() {
+			change.Pos = cmp.Or(now.limited, now.nulled)
+		}
 	case compat.DefaultAdded, compat.DefaultChanged:
 		change.Pos, change.Harm = now.defaulted, "rows that are written without it get another value, with no error"
 	case compat.DescriptionChanged:
@@ -178,6 +180,9 @@ func (c *comparison) retyped(change compat.Change, r retyping) []compat.Change {
 			change.Pos, change.Gone = cmp.Or(now.limited, now.named), contract.Pos{}
 		}
 	case strings.HasPrefix(change.Old, "range "), isLength && !byType:
+		if !isLength && declaredBefore.Kind != declaredAfter.Kind && slices.Equal(old.checks(), now.checks()) {
+			return nil // above 0 is at least 1 only for integers
+		}
 		// Readers follow a wider type by themselves, but may have counted on a check.
 		if change.Pos = cmp.Or(now.limited, now.named); change.Rule == compat.TypeWidened {
 			change.Rule, change.Benign = compat.ConstraintRemoved, false
@@ -193,6 +198,17 @@ func (c *comparison) retyped(change compat.Change, r retyping) []compat.Change {
 		change.Field, change.Type = nil, r.was
 	}
 	return []compat.Change{change}
+}
+
+// checks spells the conditions that a column's table has on it.
+func (col *column) checks() []string {
+	var conditions []string
+	for _, k := range cmp.Or(col.owner, &object{}).constraints {
+		if k.kind == check && slices.Contains(k.columns, col) {
+			conditions = append(conditions, parseExpr(k.terms).String())
+		}
+	}
+	return conditions
 }
 
 // declarations returns the two columns whose statements state the types: for a

@@ -2,6 +2,7 @@ package sqlddl
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -16,36 +17,54 @@ func (s script) lexer(dialect tabular.Dialect) *lexer {
 	return newLexer(s.text, contract.Pos{File: s.path, Line: 1}, dialect)
 }
 
-// creations skims a script for the short names of what it creates. It is broken
-// if it can't be read as far as a table or a view that it seems to have.
-func (s script) creations(dialect tabular.Dialect) (relations, types []string, broken bool) {
+// skimmed has the short names of what a script is about.
+type skimmed struct {
+	// It creates relations and types. It amends tables that it doesn't create.
+	relations, types, amended []string
+	// broken says that it can't be read as far as a table or a view that it seems to have.
+	broken bool
+}
+
+func altersTable(statement tokens) bool { return statement.startsWith("alter", "table") }
+
+func (s script) skim(dialect tabular.Dialect) skimmed {
+	var found skimmed
+	created := map[string]bool{}
 	l := s.lexer(cmp.Or(dialect, tabular.PostgreSQL))
 	for statement := range l.statements() {
-		if !statement.at(0).is("create") {
+		if !statement.at(0).is("create") && !altersTable(statement) {
 			continue
 		}
 		c := newCursor(statement, s.path)
 		c.take(kindIndex(statement) + 1)
-		c.accept("if", "not", "exists")
+		c.until(func(_ int, t token) bool { return !t.isAny("if", "not", "exists", "only") })
 		name := strings.ToLower(contract.ShortName(strings.Join(c.path("a name"), ".")))
 		switch kind := createdKind(statement); {
+		case altersTable(statement):
+			found.amended = append(found.amended, name)
 		case kind.isAny("table", "view"):
-			relations = append(relations, name)
+			found.relations, created[name] = append(found.relations, name), true
 		case kind.isAny("type", "domain"):
-			types = append(types, name)
+			found.types = append(found.types, name)
 		}
 	}
 	if l.problem != nil {
 		text := strings.ToLower(s.text)
-		broken = strings.Contains(text, "create table") || strings.Contains(text, "create view") || strings.Contains(text, "create or replace")
+		found.broken = strings.Contains(text, "create table") || strings.Contains(text, "create view") || strings.Contains(text, "create or replace")
 	}
-	return relations, types, broken
+	found.amended = slices.DeleteFunc(found.amended, func(name string) bool { return created[name] })
+	return found
+}
+
+// reading is the scripts that are replayed together.
+type reading struct {
+	// lenders count for their types alone, and amenders for their ALTER TABLEs.
+	lenders, scripts, amenders []script
 }
 
 // schema is what a schema file, or a folder of migrations, comes to.
 type schema struct {
-	// lenders count for their types alone.
-	lenders, scripts []script
+	reading
 	evidence
 
 	*catalog
@@ -56,24 +75,38 @@ type schema struct {
 	readings map[tabular.Dialect]*schema
 }
 
-func read(lenders, scripts []script) (*schema, *contract.Problem) {
-	found, problem := detect(scripts)
+func (in reading) read() (*schema, *contract.Problem) {
+	found, problem := detect(in.scripts)
 	if problem != nil {
 		return nil, problem
 	}
-	return readAs(found, lenders, scripts)
+	s, problem := in.readAs(found)
+	// SQLite takes MySQL's types and backticks, but quotes strings as the standard does.
+	if problem != nil && found.dialect == tabular.MySQL && found.weight < sign && !found.declared.IsSet() {
+		found.dialect = tabular.SQLite
+		if s, _ = in.readAs(found); s != nil {
+			return s, nil
+		}
+	}
+	return s, problem
 }
 
-func readAs(found evidence, lenders, scripts []script) (*schema, *contract.Problem) {
+func (in reading) readAs(found evidence) (*schema, *contract.Problem) {
 	r := &replay{catalog: newCatalog(), dialect: found.dialect}
-	if problem := r.runAll(lenders); problem != nil {
+	all := func(tokens) bool { return true }
+	if problem := r.runAll(in.lenders, all); problem != nil {
 		return nil, problem
 	}
 	r.keepOnlyTypes()
-	if problem := r.runAll(scripts); problem != nil {
+	if problem := r.runAll(in.scripts, all); problem != nil {
 		return nil, problem
 	}
-	s := &schema{lenders: lenders, scripts: scripts, evidence: found, catalog: r.catalog}
+	// An upgrade script beside a schema file may repeat what that has already.
+	r.tentative = true
+	if problem := r.runAll(in.amenders, altersTable); problem != nil {
+		return nil, problem
+	}
+	s := &schema{reading: in, evidence: found, catalog: r.catalog}
 	s.contracts = newModel(s).contracts()
 	return s, nil
 }
@@ -86,7 +119,7 @@ func (s *schema) in(dialect tabular.Dialect) *schema {
 		if s.readings == nil {
 			s.readings = map[tabular.Dialect]*schema{}
 		}
-		s.readings[dialect], _ = readAs(evidence{clue: clue{dialect: dialect}}, s.lenders, s.scripts)
+		s.readings[dialect], _ = s.readAs(evidence{clue: clue{dialect: dialect}})
 	}
 	return s.readings[dialect]
 }

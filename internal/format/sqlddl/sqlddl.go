@@ -6,6 +6,7 @@ package sqlddl
 import (
 	"bytes"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -31,10 +32,13 @@ const anyType = "types"
 func typeSymbol(name string) string     { return "type " + name }
 func folderSymbol(folder string) string { return "migrations " + folder }
 
+// alterSymbol is for the files of one folder: a script elsewhere may be for another database.
+func alterSymbol(file, table string) string { return "alter " + path.Dir(file) + " " + table }
+
 // Outline implements format.Format.
 func (Format) Outline(path string, text []byte) format.Outline {
 	m := migrationAt(path)
-	if m.role == undo || m.role == schemaFile && !saysCreate(text) {
+	if m.role == undo || m.role == schemaFile && !hasWord(text, "create") && !hasWord(text, "alter") {
 		return format.Outline{}
 	}
 	s := script{path, string(text)}
@@ -42,33 +46,40 @@ func (Format) Outline(path string, text []byte) format.Outline {
 	if found.jinja && !m.certain {
 		return format.Outline{}
 	}
-	relations, types, broken := s.creations(found.dialect)
+	about := s.skim(found.dialect)
 	outline := format.Outline{OptIn: true}
 	if m.role == schemaFile || m.certain {
-		outline.Names = relations
+		outline.Names = about.relations
 	}
 	if m.role != schemaFile {
 		folder := []string{folderSymbol(m.folder)}
 		outline.Holds, outline.Provides, outline.Needs = true, folder, folder
 		return outline
 	}
-	if outline.Holds = relations != nil || broken; outline.Holds {
+	if outline.Holds = about.relations != nil || about.broken; outline.Holds {
 		outline.Needs = []string{anyType}
 	}
-	if types != nil {
+	for _, name := range about.relations {
+		outline.Needs = append(outline.Needs, alterSymbol(path, name))
+	}
+	if about.types != nil {
 		outline.Provides = []string{anyType}
 	}
-	for _, name := range types {
+	for _, name := range about.types {
 		outline.Provides = append(outline.Provides, typeSymbol(name))
+	}
+	if !undoingName.MatchString(format.Stem(path)) {
+		for _, name := range about.amended {
+			outline.Provides = append(outline.Provides, alterSymbol(path, name))
+		}
 	}
 	return outline
 }
 
-// saysCreate reports whether a text has that word, which a query seldom does.
-func saysCreate(text []byte) bool {
-	const word = "create"
+// hasWord spares the lexer most queries. The word is in lower case.
+func hasWord(text []byte, word string) bool {
 	for i := 0; i+len(word) < len(text); i++ {
-		if text[i]|0x20 == 'c' && !isWordByte(text[i+len(word)]) && bytes.EqualFold(text[i:i+len(word)], []byte(word)) {
+		if text[i]|0x20 == word[0] && !isWordByte(text[i+len(word)]) && bytes.EqualFold(text[i:i+len(word)], []byte(word)) {
 			return true
 		}
 	}
@@ -104,39 +115,44 @@ func (Format) Load(files format.Files, paths []string) format.Loaded {
 			paths = slices.Concat(paths, files.Providers(folderSymbol(folder), paths[0]))
 		}
 		paths = inOrder(paths)
-		s, problem := load(files, nil, paths)
+		s, problem := load(files, nil, paths, nil)
 		add(paths, s, problem)
 	}
 	return loaded
 }
 
-// loadSchemaFile reads a file and, if it uses types that others declare, reads it again after those.
+// loadSchemaFile reads a file and, if others declare its types or alter its tables, reads it again with those.
 func loadSchemaFile(files format.Files, path string) (*schema, *contract.Problem) {
-	s, problem := load(files, nil, []string{path})
+	s, problem := load(files, nil, []string{path}, nil)
 	if problem != nil {
 		return nil, problem
 	}
-	var lenders []string
+	var lenders, amenders []string
 	for _, name := range slices.Sorted(maps.Keys(s.undeclared)) {
 		providers := files.Providers(typeSymbol(strings.ToLower(name)), path)
 		if len(providers) > 0 && !slices.Contains(lenders, providers[0]) {
 			lenders = append(lenders, providers[0])
 		}
 	}
-	if lenders == nil {
+	for _, o := range s.published() {
+		amenders = append(amenders, files.Providers(alterSymbol(path, strings.ToLower(o.local)), path)...)
+	}
+	if lenders == nil && amenders == nil {
 		return s, nil
 	}
-	return load(files, lenders, []string{path})
+	slices.Sort(amenders)
+	return load(files, lenders, []string{path}, slices.Compact(amenders))
 }
 
-func load(files format.Files, lenders, paths []string) (*schema, *contract.Problem) {
+func load(files format.Files, lenders, paths, amenders []string) (*schema, *contract.Problem) {
 	var scripts []script
-	for _, path := range slices.Concat(lenders, paths) {
+	for _, path := range slices.Concat(lenders, paths, amenders) {
 		text, problem := files.Text(path)
 		if problem != nil {
 			return nil, problem
 		}
 		scripts = append(scripts, script{path, string(text)})
 	}
-	return read(scripts[:len(lenders)], scripts[len(lenders):])
+	start, end := len(lenders), len(lenders)+len(paths)
+	return reading{scripts[:start], scripts[start:end], scripts[end:]}.read()
 }

@@ -62,6 +62,13 @@ func TestAMigrationsChanges(t *testing.T) {
 			{"ALTER TABLE orders DROP note", "breaking field-removed note"},
 			{"ALTER TABLE orders DROP sent", "breaking field-removed sent"},
 			{"ALTER TABLE orders DROP note, ADD note_text text", "breaking field-removed note, compatible field-added note_text"},
+			{"ALTER TABLE orders DROP note, ADD note text", "breaking values-lost note"},
+			{"ALTER TABLE orders DROP note, ADD note text; UPDATE orders SET note = ''", "breaking values-lost note"},
+			{"ALTER TABLE orders RENAME note TO x; ALTER TABLE orders RENAME x TO note", ""},
+			{"ALTER TABLE orders ALTER total TYPE numeric(12)", "compatible type-widened total"},
+			{"ALTER TABLE ${schema}.orders DROP note", "breaking field-removed note"},
+			{"ALTER TABLE orders ADD CHECK (note IS NOT NULL) NOT VALID", "breaking field-made-required note"},
+			{"ALTER TABLE orders ALTER total DROP NOT NULL, ADD CHECK (total IS NOT NULL)", ""},
 			{"ALTER TABLE orders RENAME sent TO shipped", "breaking field-renamed sent"},
 			{"ALTER TABLE orders RENAME total TO amount", "breaking field-renamed total"},
 			{"ALTER TABLE users RENAME id TO user_id", "breaking field-renamed id"},
@@ -195,6 +202,11 @@ func TestMigrationTools(t *testing.T) {
 		{"migration/2025/V1__a.sql", "migration/2026/V2__b.sql", "\n" + add, "migration/2026/U2__b.sql"},
 		{"db/1_a.up.sql", "db/2_b.up.sql", "\n" + add, "db/2_b.down.sql"},
 		{"db/1_a/up.sql", "db/2_b/up.sql", "\n" + add, "db/2_b/down.sql"},
+		{"db/1_a.sql", "db/2_b.sql", "--changeset me:1\nALTER TABLE t ADD b int\n--changeset me:2\nCREATE INDEX i ON t (b)", "db/2_b.down.sql"},
+		{"db/1-a-up.sql", "db/2-b-up.sql", "\n" + add, "db/2-b-down.sql"},
+		{"db/1_a.sql", "db/2_b.sql", "\n" + add + "\n---- create above / drop below ----\n" + drop, "db/2_b.down.sql"},
+		{"db/1_a.sql", "db/2_b.sql", "\n" + add + "\n-- //@UNDO\n" + drop, "db/2_b.down.sql"},
+		{"db/1.sql", "db/2.sql", "# --- !Ups\n" + add + "\n# --- !Downs\n" + drop, "db/2_b.down.sql"},
 		{"db/1_a.sql", "db/2_b.sql", "-- migrate:up\n" + add + "\n-- migrate:down\n" + drop, "db/2_b.down.sql"},
 		{"db/1_a.sql", "db/2_b.sql", "-- +goose Up\nALTER TABLE t ADD b int\n-- +goose Down\nit's " + drop, "db/2_b.down.sql"},
 	} {
@@ -228,22 +240,25 @@ func TestQueriesAndTemplatesHoldNoContracts(t *testing.T) {
 
 func TestInvalidFiles(t *testing.T) {
 	for text, want := range map[string]string{
-		"CREATE TABLE t (\na int;":                          "1: this ( is never closed",
-		"CREATE TABLE t (a int)\n);":                        "2: this ) closes nothing",
-		"CREATE TABLE t (\na int,\n);":                      "2: the list of columns ends with a comma",
-		"CREATE TABLE t (a int,\n, b int);":                 "2: expected a column's name",
-		"CREATE TABLE t (a int\nb text);":                   "2: expected a comma before the column b",
-		"CREATE TABLE t (a int,\nA int);":                   "2: there is already a column a",
-		"CREATE TABLE t (\na NOT NULL);":                    "2: expected the column's type",
-		"CREATE TABLE t (\na int DEFAULT);":                 "2: expected a value after DEFAULT",
-		"CREATE TABLE (a int);":                             "1: expected the table's name",
-		"CREATE TABLE t (a int)\nCREATE TABLE u (a int);":   "2: the statement before this one has no semicolon",
-		"CREATE TABLE t (a text\nDEFAULT 'x);":              "2: the quote that starts here is never closed",
-		"CREATE TABLE t (a int);\n/* the end":               "2: the comment that starts here is never closed",
-		"CREATE TABLE t (a int);\nALTER TABLE t;":           "2: expected what to change",
-		"CREATE TABLE t (a int);\nALTER TABLE t RENAME a b": "2: expected TO",
-		"CREATE VIEW v AS;":                                 "1: expected a query",
-		"-- contractbot: dialect=db2\nCREATE TABLE t ();":   `1: the dialect "db2" is not`,
+		"CREATE TABLE t (\na int;":                                "1: this ( is never closed",
+		"CREATE TABLE t (a int)\n);":                              "2: this ) closes nothing",
+		"CREATE TABLE t (\na int,\n);":                            "2: the list of columns ends with a comma",
+		"CREATE TABLE t (a int,\n, b int);":                       "2: expected a column's name",
+		"CREATE TABLE t (a int\nb text);":                         "2: expected a comma before the column b",
+		"CREATE TABLE t (a int,\nA int);":                         "2: there is already a column a",
+		"CREATE TABLE t (\na NOT NULL);":                          "2: expected the column's type",
+		"CREATE TABLE t (\na int DEFAULT);":                       "2: expected a value after DEFAULT",
+		"CREATE TABLE (a int);":                                   "1: expected the table's name",
+		"CREATE TABLE t (a int)\nCREATE TABLE u (a int);":         "2: the statement before this one has no semicolon",
+		"CREATE TABLE t (a text\nDEFAULT 'x);":                    "2: the quote that starts here is never closed",
+		"CREATE TABLE t (a int);\n/* the end":                     "2: the comment that starts here is never closed",
+		"CREATE TABLE t (a int);\nALTER TABLE t;":                 "2: expected what to change",
+		"CREATE TABLE t (a int);\nALTER TABLE t RENAME a b":       "2: expected TO",
+		"CREATE TABLE t (a int);\nCREATE TABLE t (b int);":        "2: there is already a table t on line 1",
+		"CREATE TABLE t (a int,\nPRIMARY KEY (b));":               "2: the primary key names b",
+		"CREATE TABLE t (a int PRIMARY KEY,\nb int PRIMARY KEY);": "2: there is already a primary key",
+		"CREATE VIEW v AS;":                                       "1: expected a query",
+		"-- contractbot: dialect=db2\nCREATE TABLE t ();":         `1: the dialect "db2" is not`,
 	} {
 		_, err := reviewtest.Try(reviewtest.Files{}, reviewtest.Files{"schema.sql": text}, "")
 		if err == nil || !strings.Contains(err.Error(), "schema.sql:"+want) {
@@ -262,5 +277,44 @@ func TestAnUnrelatedTableIsNoRename(t *testing.T) {
 		if got := reviewtest.Changes(r); !slices.Equal(slices.Sorted(slices.Values(got)), want) {
 			t.Errorf("%s: got %q, want %q", next, got, want)
 		}
+	}
+}
+
+func TestATableIsRebuilt(t *testing.T) {
+	const columns = ` ("id" TEXT NOT NULL PRIMARY KEY, "at" DATETIME);`
+	const create, swap = `CREATE TABLE "new_T"` + columns, `DROP TABLE "T"; ALTER TABLE "new_T" RENAME TO "T";`
+	before := reviewtest.Files{"V1__a.sql": `CREATE TABLE "T"` + columns}
+	expectChanges(t, before, with(before, "V2__b.sql", create+`INSERT INTO "new_T" SELECT * FROM "T";`+swap))
+	emptied := with(before, "V2__b.sql", create+swap)
+	expectChanges(t, before, emptied, "breaking values-lost  V2__b.sql:1")
+	// The loss belongs to the change that made it, whatever becomes of its file.
+	expectChanges(t, emptied, with(emptied, "V3__c.sql", `ALTER TABLE "T" ADD x INT;`), "compatible field-added x V3__c.sql:1")
+	expectChanges(t, emptied, with(before, "V2__renamed.sql", create+swap))
+}
+
+func TestSQLite(t *testing.T) {
+	before := reviewtest.Files{"V1__a.sql": `CREATE TABLE "t" ("id" INTEGER PRIMARY KEY AUTOINCREMENT, a, [b c] TEXT UNIQUE ON CONFLICT REPLACE);`}
+	expectChanges(t, before, with(before, "V2__b.sql", `ALTER TABLE T DROP "b c";`), "breaking field-removed b c V2__b.sql:1")
+	before = reviewtest.Files{"V1__a.sql": "CREATE TABLE t (at DATETIME);"}
+	expectChanges(t, before, with(before, "V2__b.sql", `ALTER TABLE t ADD s TEXT DEFAULT '\';`), "compatible field-added s V2__b.sql:1")
+}
+
+func TestATableThatIsOnlyAltered(t *testing.T) {
+	before := reviewtest.Files{"V1__a.sql": "CREATE TABLE t (a int);"}
+	after := with(before, "V2__b.sql", "ALTER TABLE legacy DROP x;")
+	if r := reviewtest.Diff(t, before, after); len(r.Items) != 1 || r.Class() != compat.Risky {
+		t.Errorf("got %q", reviewtest.Changes(r))
+	}
+	expectChanges(t, after, with(after, "V3__c.sql", "ALTER TABLE legacy DROP y;"), "risky ddl-not-followed  V3__c.sql:1")
+	expectChanges(t, after, with(after, "V0__baseline.sql", "CREATE TABLE legacy (x int, y int NOT NULL);"), "compatible meaning-declared  V0__baseline.sql:1")
+}
+
+func TestASchemaInSeveralFiles(t *testing.T) {
+	const table, key, view = "CREATE TABLE t (a int, b int);", "ALTER TABLE t ADD PRIMARY KEY (a);", "CREATE VIEW v AS SELECT a FROM t;"
+	split := reviewtest.Files{"db/t.sql": table, "db/keys.sql": key, "db/v.sql": view}
+	expectChanges(t, reviewtest.Files{"db/all.sql": table + key + view}, split)
+	expectChanges(t, split, with(split, "db/later.sql", "ALTER TABLE t DROP b;"), "breaking field-removed b db/later.sql:1")
+	for _, elsewhere := range []string{"db/rollback.sql", "scripts/later.sql"} {
+		expectChanges(t, split, with(split, elsewhere, "ALTER TABLE t DROP b;"))
 	}
 }
