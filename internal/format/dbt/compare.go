@@ -3,6 +3,7 @@ package dbt
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -95,14 +96,14 @@ func (c comparison) constraints() {
 		}
 		// These are reported as the removal of the column, and the change of the key.
 		gone := slices.ContainsFunc(old.columns, func(name string) bool {
-			return c.Before.Schema.Field(name) != nil && c.After.Schema.Field(name) == nil
+			return columnOf(c.Before.Schema, name) != nil && columnOf(c.After.Schema, name) == nil
 		})
 		if !gone && (old.kind != primaryKey || !keyChanged && !c.is.hasKey()) {
 			c.constraintLost(old, now)
 		}
 	}
 	for _, now := range added {
-		existing := now.columns == nil || slices.ContainsFunc(now.columns, func(name string) bool { return c.Before.Schema.Field(name) != nil })
+		existing := now.columns == nil || slices.ContainsFunc(now.columns, func(name string) bool { return columnOf(c.Before.Schema, name) != nil })
 		if existing && (now.kind != primaryKey || !c.was.hasKey()) {
 			change := c.placeOf(now)
 			change.Rule, change.New, change.Pos, change.Backward = compat.ConstraintAdded, now.String(), now.pos, compat.No
@@ -140,20 +141,20 @@ func (c comparison) constraintLost(old constraint, now *constraint) {
 // placeOf puts a change to a constraint on its column, if it has just one.
 func (c comparison) placeOf(k constraint) compat.Change {
 	if len(k.columns) == 1 {
-		if before, after := c.Before.Schema.Field(k.columns[0]), c.After.Schema.Field(k.columns[0]); before != nil && after != nil {
-			return compat.Change{Path: before.Name, Field: before, Pos: after.Pos}
+		if before, after := columnOf(c.Before.Schema, k.columns[0]), columnOf(c.After.Schema, k.columns[0]); before != nil && after != nil {
+			return compat.Change{Path: k.columns[0], Field: before, Pos: after.Pos}
 		}
 	}
 	return compat.Change{Pos: c.After.Pos}
 }
 
 func (c comparison) leniency() {
-	for _, field := range c.Before.Schema.Fields {
-		was, is := c.was.leniency[field.Name], c.is.leniency[field.Name]
+	for _, name := range slices.Sorted(maps.Keys(c.was.leniency)) {
+		was, is := c.was.leniency[name], c.is.leniency[name]
 		if !was.IsSet() || !is.IsSet() || was.Value == is.Value {
 			continue
 		}
-		change := compat.Change{Rule: compat.QualityWeakened, Path: field.Name, Field: field, Old: was.Value, New: is.Value, Pos: is.Pos}
+		change := compat.Change{Rule: compat.QualityWeakened, Path: name, Field: columnOf(c.Before.Schema, name), Old: was.Value, New: is.Value, Pos: is.Pos}
 		if is.Value == "" {
 			change.Rule = compat.QualityTightened
 		}

@@ -52,7 +52,7 @@ func (r *modelReader) constraints(n *document.Node, column *contract.Field) {
 		if !slices.Contains(constraintKinds, c.kind) {
 			r.Failf(item.Pos, "%q is not a type of constraint; use one of %s%s", c.kind, strings.Join(constraintKinds, ", "), nearest.Hint(c.kind, constraintKinds))
 		}
-		c.detail = expression(item.Get("expression").Prose() + " " + item.Get("to").Prose() + " " + item.Get("to_columns").Prose())
+		c.detail = expression(item.Get("expression").Prose() + " " + bare(item.Get("to").Prose()) + " " + item.Get("to_columns").Prose())
 		switch {
 		case c.kind == "check":
 			c.columns = columnsIn(c.detail, r.contract.Schema)
@@ -102,7 +102,27 @@ func expression(text string) string {
 		part = strings.ToLower(operator.ReplaceAllString(part, " $1 "))
 		spelt.WriteString(strings.NewReplacer("( ", "(", " )", ")", " ,", ",").Replace(spaces.ReplaceAllString(part, " ")))
 	}
-	return spelt.String()
+	return unwrapped(spelt.String())
+}
+
+// unwrapped drops the brackets that hold a whole expression.
+func unwrapped(text string) string {
+	depth := 0
+	for i, r := range text {
+		switch r {
+		case '(':
+			depth++
+		case ')':
+			depth--
+		}
+		if depth == 0 {
+			if i > 0 && i == len(text)-1 {
+				return text[1:i]
+			}
+			break
+		}
+	}
+	return text
 }
 
 // columnsIn lists the columns that an expression names.

@@ -76,6 +76,9 @@ func (r *modelReader) read() *contract.Contract {
 	r.placement()
 	r.relation.model, r.relation.version = r.name, r.v()
 	if r.version != nil {
+		if stated := r.properties.Get("latest_version"); !stated.Blank() && !computed(stated.Text) && compareVersions(stated.Text, r.latest.v()) != 0 {
+			r.Failf(stated.Pos, "latest_version is %s, which is not among the versions of %s", stated.Text, r.name)
+		}
 		r.relation.latest = contract.Stated[string]{Value: r.latest.v(), Pos: cmp.Or(r.properties.Get("latest_version"), r.latest.version).Pos}
 	}
 	if r.latest != r.model {
@@ -108,10 +111,16 @@ func (r *modelReader) schema() {
 	r.relation.leniency = map[string]contract.Stated[string]{}
 	for i, n := range columns {
 		r.constraints(n.Get("constraints"), record.Fields[i])
+		if !n.Get("tests").Blank() && !n.Get("data_tests").Blank() {
+			r.Failf(n.Pos, "the column %q has both tests and data_tests, which dbt refuses; keep one list", record.Fields[i].Name)
+		}
 		r.tests(n.Get("data_tests", "tests"), record.Fields[i])
 	}
 	r.constraints(r.property("constraints"), nil)
 	r.tests(r.property("data_tests", "tests"), nil)
+	flat := record.Fields
+	record.Fields = nil
+	nest(record, flat)
 }
 
 var columnKeys = strings.Fields("name data_type description constraints tests data_tests config meta tags quote policy_tags granularity dimension entity")

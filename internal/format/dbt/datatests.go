@@ -73,6 +73,9 @@ func testDetails(settings config) []string {
 	for _, n := range settings {
 		for _, entry := range n.Fields() {
 			value := entry.Value.Prose()
+			if entry.Key == "to" { // a ref, whichever quotes it has
+				value = bare(value)
+			}
 			if !slices.Contains(testKeys, entry.Key) && (entry.Key != "severity" || !strings.EqualFold(value, "error")) {
 				details = append(details, entry.Key+" "+value)
 			}

@@ -225,3 +225,32 @@ func FuzzProject(f *testing.F) {
 		}
 	})
 }
+
+func TestWhatDbtRefuses(t *testing.T) {
+	for want, edit := range map[string]files{
+		"latest_version is 7":       versions("latest_version: 7, versions: [{v: 1}, {v: 2}]"),
+		"both tests and data_tests": column("tests: [unique], data_tests: [not_null]"),
+	} {
+		if _, err := reviewtest.Try(project(), project(edit), ""); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
+
+func TestBracketsAroundACheck(t *testing.T) {
+	check := func(text string) files {
+		return project(column(`constraints: [{type: check, expression: "` + text + `"}]`))
+	}
+	if got := reviewtest.Changes(reviewtest.Diff(t, check("x > 0"), check("(x>0)"))); len(got) > 0 {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestQuotesInARef(t *testing.T) {
+	refers := func(ref string) files {
+		return project(column("tests: [{relationships: {to: " + ref + "}}], constraints: [{type: foreign_key, to: " + ref + "}]"))
+	}
+	if got := reviewtest.Changes(reviewtest.Diff(t, refers(`"ref('a')"`), refers(`'ref( "a" )'`))); len(got) > 0 {
+		t.Errorf("got %q", got)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 
 	"github.com/contractbot/contractbot/internal/consumers"
@@ -19,7 +20,7 @@ func AffectsLineage(path string) bool {
 	return format.HasExtension(path, ".yml", ".yaml", ".sql", ".py") && !installed(path)
 }
 
-// Lineage returns a node for each model and exposure of every dbt project in a
+// Lineage returns a node for each model, snapshot and exposure of every dbt project in a
 // tree. It passes over files that are broken; an error is a failure to fetch them.
 func Lineage(t *tree.Tree, ignores func(path string) bool) ([]consumers.Node, error) {
 	paths := slices.DeleteFunc(t.Paths(), func(file string) bool { return !AffectsLineage(file) || ignores(file) })
@@ -37,7 +38,7 @@ func Lineage(t *tree.Tree, ignores func(path string) bool) ([]consumers.Node, er
 
 	holders := map[string]*graph{}
 	for _, file := range paths {
-		if own, _ := projectOf(file, t.Has); graphs[own] != nil && graphs[own].holds(file) {
+		if own, _ := projectOf(file, t.Has); graphs[own] != nil && (graphs[own].holds(file) || withinAny(graphs[own].snapshotFolders, file)) {
 			holders[file] = graphs[own]
 		}
 	}
@@ -61,14 +62,30 @@ type graph struct {
 	calls map[string][]call
 	roots map[string]*document.Node
 
+	snapshots []snapshot
+
 	groups  []*document.Node
 	sources map[sourceTable][]consumers.Input
 }
 
 type sourceTable struct{ source, table string }
 
+// snapshot is a table of the history of what its calls name.
+type snapshot struct {
+	name  string
+	pos   contract.Pos
+	calls []call
+}
+
+var snapshotBlock = regexp.MustCompile(`(?s)\{%-?\s*snapshot\s+(\w+)\s*-?%\}(.*?)\{%-?\s*endsnapshot`)
+
 func (g *graph) add(file string, text []byte) {
-	if format.HasExtension(file, ".sql", ".py") {
+	if format.HasExtension(file, ".sql") && withinAny(g.snapshotFolders, file) {
+		for _, block := range snapshotBlock.FindAllSubmatch(text, -1) {
+			calls := callsIn(file, block[2], "ref", "source", "config")
+			g.snapshots = append(g.snapshots, snapshot{string(block[1]), contract.Pos{File: file, Line: 1}, calls})
+		}
+	} else if format.HasExtension(file, ".sql", ".py") {
 		g.calls[file] = callsIn(file, text, "ref", "source", "config")
 	} else if root, problem := document.ParseOneYAML(file, text); problem == nil {
 		g.roots[file] = root
@@ -109,12 +126,41 @@ func (g *graph) nodes() []consumers.Node {
 			nodes = append(nodes, g.model(m, calls))
 		}
 	}
+	nodes = append(nodes, g.snapshotNodes()...)
 	for _, exposure := range g.entries("exposures") {
 		if exposure.Get("name").Scalar() != "" && configOf(exposure).enabled() {
 			nodes = append(nodes, g.exposure(exposure))
 		}
 	}
 	return nodes
+}
+
+// snapshotNodes has those written in SQL, and those that a properties file defines by their relation.
+func (g *graph) snapshotNodes() []consumers.Node {
+	entries := g.entries("snapshots")
+	for _, n := range entries {
+		if relation := n.Get("relation").Scalar(); relation != "" {
+			g.snapshots = append(g.snapshots, snapshot{n.Get("name").Scalar(), n.Pos, callsAmong(n.Pos.File, codeTokens(relation), "ref", "source")})
+		}
+	}
+	slices.SortFunc(g.snapshots, func(a, b snapshot) int { return cmp.Compare(a.name, b.name) })
+	var nodes []consumers.Node
+	for _, s := range g.snapshots {
+		if settings := append(configOf(named(entries, s.name)), settingsOf(s.calls)...); s.name != "" && settings.enabled() {
+			node := g.node(s.name, s.pos, g.ownership(settings), s.calls)
+			node.Outputs = []string{s.name}
+			nodes = append(nodes, node)
+		}
+	}
+	return nodes
+}
+
+func (g *graph) ownership(settings config) ownership {
+	var group *document.Node
+	if name := settings.get("group").Scalar(); name != "" {
+		group = named(g.groups, name)
+	}
+	return ownershipOf(settings.meta(), group)
 }
 
 // sourceInputs returns the names that a source's table may be known by elsewhere.
@@ -141,11 +187,7 @@ func sourceInputs(table *document.Node) []consumers.Input {
 }
 
 func (g *graph) model(m *model, calls []call) consumers.Node {
-	var group *document.Node
-	if name := m.config.get("group").Scalar(); name != "" {
-		group = named(g.groups, name)
-	}
-	node := g.node(m.pinned(), contract.Pos{File: m.query.file, Line: 1}, ownershipOf(m.config.meta(), group), calls)
+	node := g.node(m.pinned(), contract.Pos{File: m.query.file, Line: 1}, g.ownership(m.config), calls)
 	node.Outputs = []string{m.pinned()}
 	if m.version != nil && m.latest == m {
 		node.Outputs = append(node.Outputs, m.name)

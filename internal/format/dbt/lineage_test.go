@@ -30,6 +30,8 @@ exposures:
 		"models/staged.sql":              "select * from {{ source('shop', 'orders') }}, {{ source('shop', 'carts') }}",
 		"models/marts/revenue_v1.sql":    "select * from {{ ref('staged') }}, {{ ref('bi', 'staged') }}, {{ ref(name) }}",
 		"models/marts/revenue_next.py":   "def model(dbt, session): return dbt.ref('crm', 'accounts')",
+		"snapshots/a.sql":                "{% snapshot history %}{{ config(group='finance') }} select * from {{ ref('staged') }}{% endsnapshot %}",
+		"snapshots/b.yml":                "snapshots: [{name: past, relation: \"source('shop', 'refunds')\"}]",
 		"models/off.sql":                 "{{ config(enabled=false) }} select * from {{ ref('staged') }}",
 		"models/broken.yml":              "models: [",
 		"models/testdata/ignored.sql":    "select * from {{ ref('staged') }}",
@@ -54,6 +56,8 @@ exposures:
 		"revenue_v2 at models/marts/revenue_next.py:1 by [@harbor/finance]#finance makes [revenue_v2 revenue] from accounts[]",
 		"revenue_v1 at models/marts/revenue_v1.sql:1 by [@harbor/finance]#finance makes [revenue_v1] from staged[] here",
 		"staged at models/staged.sql:1 by [@harbor/analytics]#analytics makes [staged] from orders[id total] raw_orders[id total] harbor/shop:CartEvent[]",
+		"history at snapshots/a.sql:1 by [@harbor/finance]#finance makes [history] from staged[] here",
+		"past at snapshots/b.yml:1 by [] makes [past] from refunds[]",
 		"board at models/sources.yml:12 by [] makes [] from revenue_v1[] here refunds[]",
 	}
 	if !slices.Equal(got, want) {

@@ -32,7 +32,7 @@ func modelsOf(properties *document.Node) []*model {
 		versions = []*model{{name: name, properties: properties}}
 	}
 	latest := slices.MaxFunc(versions, func(a, b *model) int { return compareVersions(a.v(), b.v()) })
-	if i := slices.IndexFunc(versions, func(m *model) bool { return m.v() == properties.Get("latest_version").Scalar() }); i >= 0 {
+	if i := slices.IndexFunc(versions, func(m *model) bool { return compareVersions(m.v(), properties.Get("latest_version").Scalar()) == 0 }); i >= 0 {
 		latest = versions[i]
 	}
 	for _, m := range versions {

@@ -18,6 +18,8 @@ type project struct {
 	settings   *document.Node
 	// folders are those that hold models, from the root of the tree.
 	folders []string
+	// snapshotFolders are those that hold snapshots.
+	snapshotFolders []string
 	// queries are the files that define models, by their stems.
 	queries map[string]query
 }
@@ -55,6 +57,12 @@ func readProject(file string, text []byte, paths []string) (*project, *contract.
 			}
 		}
 	}
+	if folders = r.Texts(root.Get("snapshot-paths"), "snapshot-paths"); folders == nil {
+		folders = []string{"snapshots"}
+	}
+	for _, folder := range folders {
+		p.snapshotFolders = append(p.snapshotFolders, path.Join(path.Dir(file), folder))
+	}
 	return p, r.Problem
 }
 
@@ -85,8 +93,10 @@ func projectOf(file string, has func(string) bool) (string, bool) {
 }
 
 // holds reports whether a file is in one of the project's model folders.
-func (p *project) holds(file string) bool {
-	return slices.ContainsFunc(p.folders, func(folder string) bool { return within(folder, file) })
+func (p *project) holds(file string) bool { return withinAny(p.folders, file) }
+
+func withinAny(folders []string, file string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return within(folder, file) })
 }
 
 // configFor returns the settings along a model's way: the project, the folders
