@@ -3,11 +3,13 @@ package odcs
 import (
 	"cmp"
 	"maps"
+	"math/big"
 	"slices"
 	"strings"
 
 	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/document"
 	"github.com/contractbot/contractbot/internal/format/tabular"
 )
 
@@ -65,7 +67,7 @@ func (c *comparison) revise(change *compat.Change, after *contract.Field) (keep 
 	case change.Rule == compat.MeaningDeclared && change.New == after.Timezone, change.Rule == compat.MeaningDropped && change.Old == before.Timezone:
 		return false // a zone that is not stated is UTC
 	case change.Rule == compat.ConstraintChanged:
-		rankMoments(change, before.Type)
+		rankConstraint(change, before.Type)
 	case slices.Contains(retypings, change.Rule) && change.Old == before.Type.String() && c.restated(before.Type, after.Type):
 		change.Rule, change.Effect = compat.Undecided, compat.NoEffect
 		change.Directions = compat.Directions{Backward: compat.Unknown, Forward: compat.Unknown}
@@ -95,15 +97,26 @@ func (c *comparison) clarified(before, after *contract.Type) bool {
 	return c.was.vagueDates && !c.is.vagueDates && before.Kind == contract.Date && isMoment(after)
 }
 
-// rankMoments tells whether a changed bound on a date or a time is wider or narrower.
-func rankMoments(change *compat.Change, before *contract.Type) {
-	was, wasMoment := contract.ParseMoment(change.Old)
-	is, isMoment := contract.ParseMoment(change.New)
+// rankConstraint tells whether a changed multipleOf, or bound on a date or a time, is wider or narrower.
+func rankConstraint(change *compat.Change, before *contract.Type) {
 	i := slices.IndexFunc(before.Constraints, func(c contract.Constraint) bool { return c.Text == change.Old })
-	if !wasMoment || !isMoment || i < 0 || was.Equal(is) {
+	if i < 0 {
 		return
 	}
-	if lower := strings.HasSuffix(before.Constraints[i].Kind, "inimum"); lower == is.Before(was) {
+	var wider bool
+	was, wasMoment := contract.ParseMoment(change.Old)
+	is, isMoment := contract.ParseMoment(change.New)
+	oldStep, wasNumber := document.ParseNumber(change.Old)
+	newStep, isNumber := document.ParseNumber(change.New)
+	switch kind := before.Constraints[i].Kind; {
+	case kind == "multipleOf" && wasNumber && isNumber && newStep.Sign() > 0:
+		wider = new(big.Rat).Quo(oldStep, newStep).IsInt()
+	case wasMoment && isMoment && !was.Equal(is):
+		wider = strings.HasSuffix(kind, "inimum") == is.Before(was)
+	default:
+		return
+	}
+	if wider {
 		change.Rule, change.Directions, change.Benign = compat.TypeWidened, compat.Directions{Forward: compat.No}, true
 	} else {
 		change.Rule, change.Directions = compat.TypeNarrowed, compat.Directions{Backward: compat.No}

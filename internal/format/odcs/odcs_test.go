@@ -63,6 +63,8 @@ func TestProperties(t *testing.T) {
 	const stamp = "logicalType: timestamp, logicalTypeOptions: "
 	testEdits(t, property, map[string]edit{
 		"physical name changed":    {"physicalName: a", "physicalName: b", "breaking physical-name-changed"},
+		"a coarser step":           {"logicalTypeOptions: {multipleOf: 5}", "logicalTypeOptions: {multipleOf: 10}", "breaking type-narrowed"},
+		"a finer step":             {"logicalTypeOptions: {multipleOf: 0.1}", "logicalTypeOptions: {multipleOf: 0.01}", "compatible type-widened"},
 		"physical name given":      {"tags: []", "tags: [], physicalName: b", "breaking physical-name-changed"},
 		"physical name spelt out":  {"tags: []", "tags: [], physicalName: x", ""},
 		"only the logical type":    {"logicalType: string, physicalType: text", "logicalType: integer, physicalType: text", "breaking type-changed"},
