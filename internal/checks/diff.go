@@ -3,14 +3,13 @@ package checks
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/google/go-github/v62/github"
 
 	"github.com/contractbot/contractbot/internal/compat"
-	"github.com/contractbot/contractbot/internal/review"
+	"github.com/contractbot/contractbot/internal/fix"
 )
 
 // The sides of a diff.
@@ -30,24 +29,14 @@ type diff struct {
 	places map[place]bool
 	// renamed has each file's path by its path before.
 	renamed map[string]string
-	// gaps are those of each file, by its path before.
-	gaps map[string][]gap
-}
-
-// gap is lines that were deleted with nothing put in their place.
-type gap struct {
-	// first and last are their numbers before.
-	first, last int
-	// next is the line that now follows, since a suggestion can't stand on a
-	// deleted one. Restored is what to put there to have them back.
-	next     place
-	restored string
+	// runs numbers the stretches of the right side that no deleted line interrupts.
+	runs map[place]int
 }
 
 var hunkHeader = regexp.MustCompile(`^@@ -(\d+)(?:,\d+)? \+(\d+)`)
 
 func diffOf(files []*github.CommitFile) diff {
-	d := diff{places: map[place]bool{}, renamed: map[string]string{}, gaps: map[string][]gap{}}
+	d := diff{places: map[place]bool{}, renamed: map[string]string{}, runs: map[place]int{}}
 	for _, file := range files {
 		d.add(cmp.Or(file.GetPreviousFilename(), file.GetFilename()), file.GetFilename(), file.GetPatch())
 	}
@@ -57,44 +46,31 @@ func diffOf(files []*github.CommitFile) diff {
 func (d diff) add(former, path, patch string) {
 	d.renamed[former] = path
 	var before, after int
-	var deleted []string // just above the line at hand
+	run := 0
 	for line := range strings.Lines(patch) {
 		switch header := hunkHeader.FindStringSubmatch(line); {
 		case header != nil:
 			before, _ = strconv.Atoi(header[1])
 			after, _ = strconv.Atoi(header[2])
+			run++
 		case line[0] == '-':
 			d.places[place{path, left, before}] = true
-			before, deleted = before+1, append(deleted, line[1:])
-			continue
-		case line[0] == '+':
-			d.places[place{path, right, after}] = true
-			after++
-		case line[0] == ' ':
+			before, run = before+1, run+1
+		case line[0] == '+', line[0] == ' ':
 			at := place{path, right, after}
-			if d.places[at] = true; deleted != nil {
-				d.gaps[former] = append(d.gaps[former], gap{before - len(deleted), before - 1, at, strings.Join(deleted, "") + line[1:]})
+			d.places[at], d.runs[at] = true, run
+			if after++; line[0] == ' ' {
+				before++
 			}
-			before, after = before+1, after+1
 		}
-		deleted = nil
 	}
 }
 
-// undo finds the gap that a removed field left, if restoring it would undo that
-// change and no other.
-func (d diff) undo(item review.Item, all []review.Item) (gap, bool) {
-	const longest = 2000
-	for _, g := range d.gaps[item.Gone.File] {
-		within := func(i review.Item) bool {
-			return i.Gone.File == item.Gone.File && g.first <= i.Gone.Line && i.Gone.Line <= g.last
-		}
-		if within(item) {
-			shared := slices.ContainsFunc(all, func(other review.Item) bool { return other.ID != item.ID && within(other) })
-			return g, item.Rule == compat.FieldRemoved && !shared && len(g.restored) <= longest && !strings.Contains(g.restored, "\r")
-		}
-	}
-	return gap{}, false
+// takes reports whether GitHub can apply an edit as a suggestion: its lines must
+// be in one hunk, with no deleted line among them.
+func (d diff) takes(edit fix.Edit) bool {
+	run := d.runs[place{edit.File, right, edit.First}]
+	return run != 0 && run == d.runs[place{edit.File, right, edit.Last}]
 }
 
 // place finds a line for a change: that of what it removes, its own, or one

@@ -58,7 +58,7 @@ func rootCommand() *cobra.Command {
 		Long: `contractbot reviews changes to data contracts: it classifies each change, names
 the consumers that it hits, and blocks a breaking one until they have had notice.
 
-Exit status: 0 passes, 1 is blocked, 2 could not run.`,
+Exit status: 0 passes, 1 is blocked or violated, 2 could not run.`,
 		Version:       currentVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

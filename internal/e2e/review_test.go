@@ -34,7 +34,7 @@ func TestBreakingChangeIsShownEverywhereOnce(t *testing.T) {
 	equal(w, "annotations", len(run.Annotations), 1)
 	equal(w, "annotated", run.Annotations[0].Path+" "+run.Annotations[0].Level, ordersPath+" failure")
 	equal(w, "the label exists", slices.Contains(w.repo.Labels(), "major-bump"), true)
-	equal(w, "inline comments", len(p.ReviewComments()), 1)
+	equal(w, "inline comments, on the field and on the version", len(p.ReviewComments()), 2)
 	w.heard(changelog, 0)
 
 	_, writes := w.during(func() {
@@ -54,25 +54,9 @@ func TestBreakingChangeIsShownEverywhereOnce(t *testing.T) {
 	equal(w, "inline comments", len(p.ReviewComments()), 0)
 }
 
-func TestInlineCommentSuggestsOnlyWhatUndoesItsOwnChange(t *testing.T) {
-	w := installed(t, orders("1.0.0", customer, total, coupon))
-	p := w.open(orders("2.0.0", total, coupon))
-	w.add("analytics", registered(dashboard))
-	restoring := p.ReviewComments()[0]
-	equal(w, "its place", fmt.Sprintf("%s %d", restoring.Side, restoring.Line), "RIGHT 6")
-	w.says(restoring.Body, "revenue-dashboard", "```suggestion\n    "+customer+",\n    "+total+",\n```")
-
-	both := w.open(orders("2.0.0", coupon)).ReviewComments()
-	equal(w, "inline comments", len(both), 2)
-	for i, comment := range both {
-		equal(w, "its place", fmt.Sprintf("%s %d", comment.Side, comment.Line), fmt.Sprint("LEFT ", 6+i))
-		w.omits(comment.Body, "```suggestion")
-	}
-}
-
 func TestInlineCommentWithAReplyStays(t *testing.T) {
 	w := installed(t, original)
-	p := w.open(orders("1.0.0", inDollars))
+	p := w.open(orders("2.0.0", inDollars))
 	comments := p.ReviewComments()
 	equal(w, "inline comments", len(comments), 2)
 	w.do(p.Reply("analyst", comments[0].ID, "We still read this."))

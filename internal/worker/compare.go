@@ -95,6 +95,7 @@ func (r *run) compare(ctx context.Context, p proposal, a *assessment) error {
 	}
 
 	in := r.input(ctx, rules, p.stackBase)
+	in.Repositories, in.Suggest = &neighbours{ctx: ctx, run: r}, r.task.Kind == task.Pull
 	if a.Comparison, err = review.CompareLanding(fork, base, head, in); err != nil {
 		return err
 	}
