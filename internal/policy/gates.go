@@ -141,7 +141,7 @@ func (c *Case) untold(period string, wait Wait, facts Facts) (text, need string)
 	case facts.Draft:
 		return give + "Mark the pull request ready for review: a draft announces nothing.", "to leave draft"
 	case wait.Trouble != "":
-		return give + "The clock has not started. " + wait.Trouble, "its notice to reach Slack"
+		return give + "The clock has not started. " + wait.Trouble, "its notice to be delivered"
 	}
 	return give + "The clock starts once the announcement is delivered.", ""
 }

@@ -108,6 +108,18 @@ func (s Settings) Includes(path string) bool {
 	return s.globs(func(f *File) contract.Stated[globs] { return f.include }).Value.cover(path)
 }
 
+// Patterns lists those that single out some files. Each, read as a path, is one that it covers.
+func (s Settings) Patterns() []string {
+	var patterns []string
+	for _, file := range s {
+		patterns = slices.Concat(patterns, file.ignore.Value, file.include.Value, file.copies.Value)
+		for _, rule := range file.rules {
+			patterns = append(patterns, rule.paths.Value...)
+		}
+	}
+	return patterns
+}
+
 // globs returns the uppermost file's list.
 func (s Settings) globs(of func(*File) contract.Stated[globs]) contract.Stated[globs] {
 	var list contract.Stated[globs]

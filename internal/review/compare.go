@@ -97,6 +97,7 @@ func Compare(in Input) (*Comparison, error) {
 		}
 	}
 	c.warnOfNoOwner()
+	c.compareShared()
 	return c.finish(), nil
 }
 

@@ -17,6 +17,8 @@ import (
 type Rules struct {
 	Organization, Repository SettingsFile
 	DefaultBranch            string
+	// Shared says that the repository's own file is the organisation's.
+	Shared bool
 }
 
 // SettingsFile is absent (the zero value), read, or unreadable.

@@ -36,8 +36,8 @@ func (r *run) rulesWithoutGit(ctx context.Context) (review.Rules, error) {
 
 // rulesWith lays a repository's own settings over the organisation's.
 func (r *run) rulesWith(ctx context.Context, own review.SettingsFile) (review.Rules, error) {
-	rules := review.Rules{Repository: own, DefaultBranch: r.repo.DefaultBranch}
-	if r.repo.Name == organizationRepository {
+	rules := review.Rules{Repository: own, DefaultBranch: r.repo.DefaultBranch, Shared: r.repo.Name == organizationRepository}
+	if rules.Shared {
 		return rules, nil
 	}
 	// Each spelling costs every review a call, so the rarer is tried only where it may well be.
