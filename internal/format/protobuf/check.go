@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/descriptorpb"
 )
 
 var (
@@ -28,10 +29,10 @@ func (f *file) check(descriptor protoreflect.FileDescriptor) {
 		case protoreflect.MessageDescriptor:
 			f.checkJSONNames(d)
 			for field := range each(d.Fields()) {
-				f.checkDefault(field)
+				f.checkField(field)
 			}
 		case protoreflect.ExtensionDescriptor:
-			f.checkDefault(d)
+			f.checkField(d)
 		}
 	}
 }
@@ -49,7 +50,10 @@ func (f *file) checkJSONNames(message protoreflect.MessageDescriptor) {
 	}
 }
 
-func (f *file) checkDefault(field protoreflect.FieldDescriptor) {
+func (f *file) checkField(field protoreflect.FieldDescriptor) {
+	if options, ok := field.Options().(*descriptorpb.FieldOptions); ok && options.GetPacked() && !field.IsPacked() && !isAbsent(field) {
+		f.Failf(f.posOf(field.FullName()), "%s can't be packed; only a repeated number, bool or enum can", field.Name())
+	}
 	if value := field.DefaultEnumValue(); value != nil && value.IsPlaceholder() && !isAbsent(field) {
 		f.Failf(f.posOf(field.FullName()), "the default %s is not a value of %s", value.Name(), field.Enum().Name())
 	}

@@ -41,7 +41,7 @@ func (w *walker) related(before, after *Schema) bool {
 	case from != to && w.Before.Pos.File != w.After.Pos.File:
 		return old.Name() == now.Name() && (isOtherVersion(from, to) || before.Shape() == after.Shape())
 	}
-	return old.Name() == now.Name() || before.Shape() == after.Shape()
+	return old.Name() == now.Name() || before.Shape() == after.Shape() || w.olds.heirOf(old, after) == now
 }
 
 // names reports a declaration's new name. The change is placed where the name

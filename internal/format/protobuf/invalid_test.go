@@ -19,6 +19,7 @@ func TestInvalidFilesGiveLineAndCause(t *testing.T) {
 		{proto3 + "message M {}\nenum M { Z = 0; }", "a.proto:3: shop.M is declared twice, first on line 2"},
 		{proto3 + "message M { bool a_b = 1;\nbool aB = 2; }", `a.proto:3: a_b and aB are both "aB" in JSON`},
 		{proto3 + "message M {\nbool a = 1 [depreciated = true]; }", "a.proto:3: the option depreciated is not valid here"},
+		{proto3 + "message M {\nbool a = 1 [packed = true]; }", "a.proto:3: a can't be packed"},
 		{proto3 + "enum E { Z = 0; }\nservice S { rpc A(E) returns (E); }", "a.proto:3: "},
 		{proto3 + "enum E {\nA = 1; }", "a.proto:3: "},
 		{proto2 + "message M {\noptional int32 a = 1 [default = \"x\"]; }", "a.proto:3: "},

@@ -22,7 +22,12 @@ func (w *walker) messages(at site, before, after protoreflect.MessageDescriptor)
 	for old := range each(olds) {
 		now := successor(old, olds, news)
 		if now == nil {
-			w.removed(at.below(string(old.Name()), gap, w.olds.field(old)), old)
+			place := at.below(string(old.Name()), gap, w.olds.field(old))
+			if extension := w.news.extensionFor(old, after); extension != nil {
+				w.extended(place, old, extension)
+			} else {
+				w.removed(place, old)
+			}
 			continue
 		}
 		taken[now.Index()], gap = true, w.news.field(now).Pos
@@ -69,6 +74,16 @@ func (w *walker) removed(at site, field protoreflect.FieldDescriptor) {
 		change.Directions = neither
 	}
 	w.report(at, change, " was removed")
+}
+
+// extended compares a field with the extension that it has become.
+func (w *walker) extended(at site, field protoreflect.FieldDescriptor, extension protoreflect.ExtensionDescriptor) {
+	at.pos = w.news.field(extension).Pos
+	change := compat.Change{Rule: compat.RenamedUnderNumber, Old: string(field.Name()), New: string(field.Name())}
+	change.Fix = "Keep it in the message, or check that consumers can follow."
+	w.report(at, change, " is now the extension %s", extension.FullName())
+	w.values(at, field, extension)
+	w.meaning(at, at.field, w.news.field(extension))
 }
 
 func (w *walker) added(at site, before protoreflect.MessageDescriptor, field protoreflect.FieldDescriptor) {

@@ -38,6 +38,11 @@ func (s *Schema) IsVersionOf(other contract.Native) bool {
 }
 
 func shapeOf(d protoreflect.Descriptor) string {
+	return kindOf(d) + " " + strings.Join(membersOf(d), ",")
+}
+
+// membersOf spells what a declaration holds, sorted.
+func membersOf(d protoreflect.Descriptor) []string {
 	var parts []string
 	field := func(f protoreflect.FieldDescriptor) string {
 		return fmt.Sprint(int32(f.Number()), f.Cardinality(), f.Kind())
@@ -66,7 +71,7 @@ func shapeOf(d protoreflect.Descriptor) string {
 		parts = []string{field(d), string(d.ContainingMessage().Name())}
 	}
 	slices.Sort(parts)
-	return kindOf(d) + " " + strings.Join(parts, ",")
+	return parts
 }
 
 // kindOf is the keyword that declares something.
@@ -89,6 +94,8 @@ func kindOf(d protoreflect.Descriptor) string {
 type model struct {
 	files map[protoreflect.FileDescriptor]*file
 	types map[protoreflect.Descriptor]*contract.Type
+	// uses is filled when a type is first found to be gone.
+	uses map[protoreflect.Descriptor][]string
 
 	// comparing guards graph, which is that of the last model compared with this one.
 	comparing sync.Mutex

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -40,8 +41,9 @@ func optionChange(key, before, after string) compat.Change {
 		change.Rule, change.Directions = compat.TypeChanged, neither
 	case strings.HasPrefix(key, "(pb.enumvalue.json)"):
 		change.Rule = compat.JSONNameChanged
-	case among(validationOptions) && before == "":
-		change.Rule = compat.QualityTightened
+	case among(validationOptions) && tightens(key, before, after):
+		change.Rule, change.Harm = compat.OptionChanged, "wherever the rule is enforced, values that passed may now be refused"
+		change.Fix = "Check that producers and stored records meet the rule first."
 	case among(validationOptions):
 		change.Rule = compat.QualityWeakened
 	case strings.HasPrefix(key, routeOption) && before == "", cmp.Or(before, "false") == cmp.Or(after, "false"):
@@ -49,6 +51,25 @@ func optionChange(key, before, after string) compat.Change {
 		change.Rule = compat.OptionChanged
 	}
 	return change
+}
+
+// tightens reports whether a validation rule's new value refuses more than its old one.
+func tightens(key, before, after string) bool {
+	rule := key[strings.LastIndexAny(key, ".)")+1:]
+	if strings.HasPrefix(rule, "ignore") || rule == "skip" || rule == "disabled" {
+		return after == ""
+	}
+	was, errBefore := strconv.ParseFloat(before, 64)
+	is, errAfter := strconv.ParseFloat(after, 64)
+	switch {
+	case errBefore != nil || errAfter != nil:
+		return before == "" || before == "false"
+	case strings.HasPrefix(rule, "max_") || rule == "lt" || rule == "lte":
+		return is < was
+	case strings.HasPrefix(rule, "min_") || rule == "gt" || rule == "gte":
+		return is > was
+	}
+	return false
 }
 
 // options reports the options that matter to readers, and returns the others.

@@ -28,3 +28,23 @@ func TestAnotherPackageIsNoNewVersion(t *testing.T) {
 	before := files{"a/v1/a.proto": `syntax = "proto3"; package a.v1; message M {}`}
 	expect(t, before, with(before, "b/v2/b.proto", `syntax = "proto3"; package b.v2; message M {}`), "compatible contract-added  b/v2/b.proto:1")
 }
+
+func TestRenamedAndEditedAtOnce(t *testing.T) {
+	const many = " { bool a = 1; bool b = 2; bool c = 3; bool d = 4; "
+	expect(t, one(proto3+"message A"+many+"}"), one(proto3+"message B"+many+"\nbool e = 5; }"),
+		"risky type-renamed  a.proto:2", "compatible field-added e a.proto:3")
+	expect(t, one(proto3+"message A { bool a = 1; }\nmessage M { A x = 1; }"), one(proto3+"message B { bool a = 1; bool b = 2; }\nmessage M { B x = 1; }"),
+		"risky type-renamed  a.proto:2", "compatible field-added b a.proto:2")
+}
+
+func TestAnEventThatOnlySharesItsKeyIsAnother(t *testing.T) {
+	expect(t, one(proto3+"message Cancelled { string id = 1; }"), one(proto3+"message Refunded { string id = 1; int64 amount = 2; }"),
+		"breaking contract-removed  a.proto:2", "compatible contract-added  a.proto:2")
+}
+
+func TestAFieldBecomesAnExtension(t *testing.T) {
+	before, after := one(proto2+"message M { optional int32 x = 5; }"), proto2+"message M { extensions 5; }\nextend M { optional "
+	expect(t, before, one(after+"int32 x = 5; }"), "risky field-renamed-same-number x a.proto:3", "compatible contract-added  a.proto:3")
+	expect(t, before, one(after+"string x = 5; }"),
+		"breaking type-changed x a.proto:3", "risky field-renamed-same-number x a.proto:3", "compatible contract-added  a.proto:3")
+}

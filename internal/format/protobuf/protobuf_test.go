@@ -78,7 +78,15 @@ func TestOneEditIsOneChange(t *testing.T) {
 		{"file option", proto3, `option go_package = "a"; message M {} message N {}`, `option go_package = "b"; message M {} message N {}`, "risky option-changed  a.proto:2"},
 		{
 			"validation", proto3, "message M { string a = 1 [(buf.validate.field).string.min_len = 1]; }",
-			"message M { string a = 1 [(buf.validate.field).string = {max_len: 9, min_len: 1}]; }", "compatible quality-tightened a a.proto:2",
+			"message M { string a = 1 [(buf.validate.field).string = {max_len: 9, min_len: 1}]; }", "risky option-changed a a.proto:2",
+		},
+		{
+			"validation loosened", proto3, "message M { string a = 1 [(buf.validate.field).string.max_len = 5]; }",
+			"message M { string a = 1 [(buf.validate.field).string.max_len = 9]; }", "risky quality-weakened a a.proto:2",
+		},
+		{
+			"validation tightened", proto3, "message M { string a = 1 [(buf.validate.field).string.max_len = 9]; }",
+			"message M { string a = 1 [(buf.validate.field).string.max_len = 5]; }", "risky option-changed a a.proto:2",
 		},
 		{"RPC removed", proto3, service + "rpc A(Q) returns (R); }", service + "}", "breaking rpc-removed A a.proto:3"},
 		{"RPC added", proto3, service + "}", service + "rpc A(Q) returns (R); }", "compatible declaration-added A a.proto:3"},

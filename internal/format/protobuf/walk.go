@@ -162,8 +162,8 @@ func (w *walker) succeeds(types, holders pair) bool {
 		return [2]protoreflect.FullName{p.before.ParentFile().Package(), p.after.ParentFile().Package()}
 	}
 	movedTogether := packages(types) == packages(holders) && localName(types.before) == localName(types.after)
-	alike := types.before.Name() == types.after.Name() || shapeOf(types.before) == shapeOf(types.after)
-	return movedTogether || from.path == to.path && alike
+	oneFile := from.path == to.path || from.path == w.Before.Pos.File && to.path == w.After.Pos.File
+	return movedTogether || oneFile && resembles(types.before, types.after)
 }
 
 // swapped reports, as one change, that a field holds another type.

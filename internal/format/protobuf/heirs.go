@@ -1,0 +1,127 @@
+package protobuf
+
+import (
+	"slices"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/contractbot/contractbot/internal/contract"
+)
+
+// Heir returns what a contract that no name matches has become, given those of
+// its file's new version, or nil. A declaration that moved inside a message is
+// no contract any more, so one is made for the comparison.
+func (s *Schema) Heir(gone *contract.Contract, neighbours []*contract.Contract) *contract.Contract {
+	host, ok := neighbours[0].Native.(*Schema)
+	if !ok {
+		return nil
+	}
+	heir := s.model.heirOf(s.Descriptor, host)
+	if heir == nil {
+		return nil
+	}
+	if i := slices.IndexFunc(neighbours, func(c *contract.Contract) bool { return c.FullName == string(heir.FullName()) }); i >= 0 {
+		return neighbours[i]
+	}
+	inner := *gone
+	inner.FullName, inner.Schema, inner.Native = string(heir.FullName()), host.model.build(heir), &Schema{heir, host.model}
+	inner.Pos, inner.Sources, inner.Warnings = inner.Schema.Pos, neighbours[0].Sources, nil
+	return &inner
+}
+
+// heirOf returns the one new declaration in host's file that carries old on, or
+// nil. Two events can have much in common, so likeness alone must be close;
+// less will do where what held the old type holds the new one.
+func (m *model) heirOf(old protoreflect.Descriptor, host *Schema) protoreflect.Descriptor {
+	from, to := m.fileOf(old), host.model.fileOf(host.Descriptor)
+	var heirs []protoreflect.Descriptor
+	for now := range declarations(to.descriptor) {
+		if field := fieldFor(old, now); field != nil {
+			return field
+		}
+		if kindOf(now) != kindOf(old) || from.declared[now.FullName()] != nil || isMapEntry(now) || !resembles(old, now) {
+			continue
+		}
+		shared, olds, news := sharedMembers(old, now)
+		if shared >= 3 && 4*shared > 3*max(olds, news) || host.model.tookOver(now, m.usesOf(old)) {
+			heirs = append(heirs, now)
+		}
+	}
+	if len(heirs) != 1 {
+		return nil
+	}
+	return heirs[0]
+}
+
+// fieldFor returns the field of a message that has the name and the number of one of its extensions, or nil.
+func fieldFor(old, holder protoreflect.Descriptor) protoreflect.Descriptor {
+	extension, isExtension := old.(protoreflect.ExtensionDescriptor)
+	message, isMessage := holder.(protoreflect.MessageDescriptor)
+	if !isExtension || !isMessage || extension.ContainingMessage().FullName() != message.FullName() {
+		return nil
+	}
+	if field := message.Fields().ByNumber(extension.Number()); field != nil && field.Name() == old.Name() {
+		return field
+	}
+	return nil
+}
+
+// extensionFor returns the extension of a message that has the name and the number of a field it had, or nil.
+func (m *model) extensionFor(old protoreflect.FieldDescriptor, message protoreflect.MessageDescriptor) protoreflect.ExtensionDescriptor {
+	if !message.ExtensionRanges().Has(old.Number()) {
+		return nil
+	}
+	for d := range m.types {
+		if extension, ok := d.(protoreflect.ExtensionDescriptor); ok && extension.IsExtension() &&
+			extension.ContainingMessage() == message && extension.Number() == old.Number() && extension.Name() == old.Name() {
+			return extension
+		}
+	}
+	return nil
+}
+
+// resembles reports whether a type could be another, renamed and perhaps edited.
+func resembles(old, now protoreflect.Descriptor) bool {
+	shared, olds, _ := sharedMembers(old, now)
+	return old.Name() == now.Name() || 2*shared >= olds
+}
+
+// sharedMembers counts the members that two declarations have in common, and those of each.
+func sharedMembers(a, b protoreflect.Descriptor) (shared, ofA, ofB int) {
+	as, bs := membersOf(a), membersOf(b)
+	for _, member := range as {
+		if _, found := slices.BinarySearch(bs, member); found {
+			shared++
+		}
+	}
+	return shared, len(as), len(bs)
+}
+
+// usesOf names the fields, requests and responses that hold a type.
+func (m *model) usesOf(d protoreflect.Descriptor) []string {
+	if m.uses == nil {
+		m.uses = map[protoreflect.Descriptor][]string{}
+		note := func(held, holder protoreflect.Descriptor, part string) {
+			m.uses[held] = append(m.uses[held], string(holder.FullName())+part)
+		}
+		for holder := range m.types {
+			switch holder := holder.(type) {
+			case protoreflect.MessageDescriptor:
+				for field := range each(holder.Fields()) {
+					note(typeOf(field), field, "")
+				}
+			case protoreflect.ServiceDescriptor:
+				for method := range each(holder.Methods()) {
+					note(method.Input(), method, " request")
+					note(method.Output(), method, " response")
+				}
+			}
+		}
+	}
+	return m.uses[d]
+}
+
+// tookOver reports whether a type is held in any of some places.
+func (m *model) tookOver(d protoreflect.Descriptor, places []string) bool {
+	return slices.ContainsFunc(m.usesOf(d), func(place string) bool { return slices.Contains(places, place) })
+}
