@@ -3,6 +3,7 @@ package jsonschema
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/contract"
@@ -58,6 +59,7 @@ func (s *site) annotations() {
 		at.Field, at.Type = s.field, nil
 	}
 	s.advisory(at, was, is)
+	s.content(at, was.notes, is.notes)
 
 	if was.unit != is.unit || was.timezone != is.timezone {
 		s.measures(at, was, is)
@@ -104,7 +106,28 @@ func (s *site) advisory(change compat.Change, was, is annotations) {
 	}
 	v := verdict{Directions: unknown, why: "that is no part of JSON Schema, and only some validators enforce it"}
 	change.Rule, change.Pos = compat.Undecided, cmp.Or(is.advisory.Pos, change.Pos)
-	s.report(change, v, " went from %s to %s", cmp.Or(change.Old, "no such mark"), cmp.Or(change.New, "no such mark"))
+	switch {
+	case change.Old == "":
+		s.report(change, v, " is now marked %s", change.New)
+	case change.New == "":
+		s.report(change, v, " is no longer marked %s", change.Old)
+	default:
+		s.report(change, v, " went from %s to %s", change.Old, change.New)
+	}
+}
+
+// content reports a string that now holds another encoding or media type, and takes that out of the notes.
+func (s *site) content(change compat.Change, was, is contract.Notes) {
+	for _, key := range []string{"contentEncoding", "contentMediaType"} {
+		if was[key] == "" || is[key] == "" || strings.EqualFold(was[key], is[key]) {
+			continue
+		}
+		change.Rule, change.Old, change.New = compat.TypeReinterpreted, was[key], is[key]
+		change.Harm = "records still validate, but readers decode the text the old way"
+		s.report(change, verdict{}, ": %s went from %s to %s", key, brief(was[key]), brief(is[key]))
+		delete(was, key)
+		delete(is, key)
+	}
 }
 
 func (s *site) defaults() {

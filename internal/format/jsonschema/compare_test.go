@@ -35,6 +35,11 @@ func variant(kind, properties string) string {
 	return "{type: object, required: [kind], properties: {kind: {const: " + kind + "}, " + properties + "}}"
 }
 
+// keyed is a oneOf whose variants have no tag, but each a required property of its own.
+func keyed(properties string) string {
+	return "oneOf: [{type: object, required: [a], properties: {" + properties + "}}, {type: object, required: [b]}]"
+}
+
 func when(kind, properties string) string {
 	return "{if: {properties: {kind: {const: " + kind + "}}}, then: {properties: {data: {properties: {" + properties + "}}}}}"
 }
@@ -64,6 +69,15 @@ func TestEdits(t *testing.T) {
 		"constant":               {"const: 1", "const: 2", "constant-changed no/no"},
 		"overlap":                {"oneOf: [{type: integer}, {type: string}]", "oneOf: [{type: integer}, {type: string}, {type: number}]", "union-branches-overlap no/no"},
 		"anyOf made exclusive":   {"anyOf: [{required: [a]}, {required: [b]}], type: object", "oneOf: [{required: [a]}, {required: [b]}], type: object", "type-narrowed no/yes"},
+		"added to an untagged":   {keyed("a: {}"), keyed("a: {}, c: {type: string}"), "field-added c yes/yes"},
+		"widened in an untagged": {keyed("n: {type: integer}"), keyed("n: {type: number}"), "type-widened n yes/no"},
+		"tag dropped":            {"oneOf: [{properties: {k: {const: 1}}}, {properties: {k: {const: 2}}}]", "oneOf: [{properties: {k: {const: 1}}}, {properties: {k: {}}}]", "constraint-removed k yes/no; type-narrowed no/yes"},
+		"added under a style":    {"propertyNames: {maxLength: 9}, properties: {a: {}}", "propertyNames: {maxLength: 9}, properties: {a: {}, b: {type: string}}", "field-added b yes/yes"},
+		"added to a named map":   {"propertyNames: {maxLength: 9}", "propertyNames: {maxLength: 9}, properties: {b: {type: string}}", "constraint-added b no/yes"},
+		"added in contains":      {"contains: {type: object}", "contains: {type: object, properties: {a: {type: string}}}", "field-added a yes/yes"},
+		"removed in contains":    {"contains: {properties: {a: {type: string}}}", "contains: {}", "field-removed a yes/yes"},
+		"narrowed in contains":   {"items: {properties: {a: {}}}, contains: {}", "items: {properties: {a: {}}}, contains: {properties: {a: {type: string}}}", "field-added a yes/yes; type-narrowed no/yes"},
+		"another encoding":       {"contentEncoding: base64", "contentEncoding: base32", "type-reinterpreted yes/yes"},
 		"variant added":          {"oneOf: [" + variant("x", "") + "]", "oneOf: [" + variant("x", "") + "," + variant("z", "") + "]", "union-branch-added yes/no"},
 		"variant removed":        {"oneOf: [" + variant("x", "") + "," + variant("z", "") + "]", "oneOf: [" + variant("x", "") + "]", "message-removed no/yes"},
 		"made nullable":          {"type: string", "anyOf: [{type: string}, {type: 'null'}], default: null", "field-made-nullable yes/no"},
@@ -144,6 +158,22 @@ func TestLargeTaggedUnion(t *testing.T) {
 	}
 	if got := changes(diff(t, union(100, ""), union(101, ""))); got != "union-branch-added yes/no" {
 		t.Errorf("a new variant got %s", got)
+	}
+}
+
+func TestLargeUntaggedUnion(t *testing.T) {
+	for rule, want := range map[string]string{"true": "field-added z yes/yes", "false": "property-added-to-closed-object z yes/no"} {
+		union := func(properties string) string {
+			branches := make([]string, 100)
+			for i := range branches {
+				branches[i] = fmt.Sprintf("{type: object, additionalProperties: %s, required: [p%d], properties: {p%[2]d: {}, %s}}", rule, i, properties)
+				properties = ""
+			}
+			return "oneOf: [" + strings.Join(branches, ", ") + "]"
+		}
+		if got := changes(diff(t, union(""), union("z: {type: string}"))); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }
 

@@ -205,7 +205,11 @@ func (s *site) limits(common valueset.Kinds) {
 	}
 	s.applied("not", func(n *node) *node { return n.not }, s.excluded)
 	s.applied("propertyNames", func(n *node) *node { return n.names }, s.names)
-	s.applied("contains", func(n *node) *node { return n.contains }, s.contains)
+	if slot, paired := containsSlot(s.before, s.after); paired {
+		s.slot(slot, "the required item of ")
+	} else {
+		s.applied("contains", func(n *node) *node { return n.contains }, s.contains)
+	}
 }
 
 func missing(checks, from []check) []check {

@@ -1,6 +1,7 @@
 package jsonschema
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/contractbot/contractbot/internal/format/jsonschema/valueset"
@@ -45,6 +46,10 @@ func (s *sets) declaredInBranches(f fork, reader view) *valueset.Set {
 	for _, b := range f.removed {
 		options = append(options, s.admitted(b.view))
 	}
+	sent := s.Or(options...)
+	if f.keyed() {
+		sent = s.And(sent, s.Only(valueset.Object, s.matchesSeveral([]*union{f.after}).Not()))
+	}
 	// A new variant is no likelier to be sent by chance than a new property.
 	if len(f.pairs) > 0 && len(f.added) > 0 {
 		var known, offered conjunction
@@ -57,9 +62,42 @@ func (s *sets) declaredInBranches(f fork, reader view) *valueset.Set {
 		for _, b := range f.added {
 			offered = append(offered, b.parts[len(reader.parts):]...)
 		}
-		return s.And(s.Or(options...), s.lacking(offered.properties(), known))
+		return s.And(sent, s.lacking(offered.properties(), known))
 	}
-	return s.Or(options...)
+	return sent
+}
+
+// keyed reports whether each object of the reader's oneOf requires a property
+// that, of the writer's, only its own version sends. No record then matches two.
+func (f fork) keyed() bool {
+	if f.before == nil || f.after == nil || !f.before.exclusive || !f.after.exclusive ||
+		(len(f.pairs)+len(f.removed))*(len(f.pairs)+len(f.added)) > maxWeighed {
+		return false
+	}
+	var writers, readers []branch
+	for _, pair := range f.pairs {
+		writers, readers = append(writers, pair[0]), append(readers, pair[1])
+	}
+	senders := map[int]func(string) bool{}
+	for i, b := range append(writers, f.removed...) {
+		if b.kinds()&valueset.Object != 0 {
+			senders[i] = b.possible().sendable()
+		}
+	}
+	for i, b := range append(readers, f.added...) {
+		isKey := func(name string) bool {
+			for j, maySend := range senders {
+				if (j != i || i >= len(f.pairs)) && maySend(name) {
+					return false
+				}
+			}
+			return true
+		}
+		if b.kinds()&valueset.Object != 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(b.own().required())), isKey) {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *sets) declaredInMembers(writer, reader view) *valueset.Set {
@@ -76,32 +114,49 @@ func (s *sets) declaredInMembers(writer, reader view) *valueset.Set {
 
 // lacking returns the values without those of some properties that a writer says nothing of.
 func (s *sets) lacking(properties []*property, writer conjunction) *valueset.Set {
-	var tests []*node
-	for _, n := range writer {
-		// With a rule for all its names or values, the object is a map.
-		if !n.additional.admitsAll() || !n.unevaluatedProperties.admitsAll() || !n.names.admitsAll() {
-			return s.All
-		}
-		for _, c := range n.conditionals {
-			tests = append(tests, c.test)
-		}
-	}
-	writer = slices.Concat(writer, closure(tests, (*node).inPlace))
-	mentioned := map[string]bool{}
-	for _, c := range writer.checks("required", "dependentRequired") {
-		mentioned[c.when] = true
-		for _, name := range c.names {
-			mentioned[name.Value] = true
-		}
-	}
 	var absent []*valueset.Set
+	maySend := writer.sendable()
 	for _, p := range properties {
-		declares := func(n *node) bool { return len(without(n.member(p.name), []*node{n.additional})) > 0 }
-		if !mentioned[p.name] && !slices.ContainsFunc(writer, declares) {
+		if !maySend(p.name) {
 			absent = append(absent, s.Member(p.name, s.None))
 		}
 	}
 	return s.And(absent...)
+}
+
+// sendable returns a function that reports whether a writer provides for the property of a name.
+func (c conjunction) sendable() func(name string) bool {
+	var tests []*node
+	for _, n := range c {
+		if n.isMap() {
+			return func(string) bool { return true }
+		}
+		for _, conditional := range n.conditionals {
+			tests = append(tests, conditional.test)
+		}
+	}
+	c = slices.Concat(c, closure(tests, (*node).inPlace))
+	mentioned := map[string]bool{}
+	for _, check := range c.checks("required", "dependentRequired") {
+		mentioned[check.when] = true
+		for _, name := range check.names {
+			mentioned[name.Value] = true
+		}
+	}
+	return func(name string) bool {
+		return mentioned[name] || slices.ContainsFunc(c, func(n *node) bool { return len(without(n.member(name), []*node{n.additional})) > 0 })
+	}
+}
+
+// isMap reports whether n provides for properties that it doesn't declare. A
+// rule for names does so unless it is only the style of those declared.
+func (n *node) isMap() bool {
+	limits := func(values *node) bool { return !values.admitsAll() && !values.target().never }
+	if limits(n.additional) || limits(n.unevaluatedProperties) {
+		return true
+	}
+	_, listed := conjunctionOf(n.names).values()
+	return listed || limits(n.names) && len(n.properties) == 0
 }
 
 func (s *sets) declaredInSlots(writer, reader view) *valueset.Set {
@@ -112,6 +167,13 @@ func (s *sets) declaredInSlots(writer, reader view) *valueset.Set {
 		} else {
 			all = append(all, s.Item(slot.index, inner))
 		}
+	}
+	if slot, paired := containsSlot(writer, reader); paired {
+		// Other rules for the items may declare what contains doesn't.
+		for _, items := range itemSlots(writer, writer) {
+			slot.before.perhaps = append(slot.before.perhaps, items.before.possible()...)
+		}
+		all = append(all, s.ItemsFrom(0, s.Or(s.admitted(slot.before).Not(), s.declaredOnly(slot.before, slot.after))))
 	}
 	for _, slot := range mapSlots(writer, reader) {
 		if len(slot.before.heads) == 0 {

@@ -149,6 +149,16 @@ func itemSlots(before, after view) []slot {
 	return slots
 }
 
+// containsSlot is the item that an array must contain, where each version asks for one such and as many times.
+func containsSlot(before, after view) (slot, bool) {
+	wanted := func(v view) (view, string) {
+		return v.inside()(func(n *node) []*node { return []*node{n.contains} }), describe(v.parts.checks("minContains", "maxContains"))
+	}
+	old, oldCounts := wanted(before)
+	current, counts := wanted(after)
+	return slot{before: old, after: current}, len(old.heads) == 1 && len(current.heads) == 1 && oldCounts == counts
+}
+
 // mapSlots has a slot for each pattern, and last the one for all other undeclared properties.
 func mapSlots(before, after view) []slot {
 	var slots []slot
