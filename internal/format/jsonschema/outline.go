@@ -61,7 +61,8 @@ func (s *skim) note(key, value []byte) {
 		}
 	case "$ref", "$dynamicRef":
 		if s.hasKeywords = true; len(value) > 0 && value[0] != '#' {
-			s.refs = append(s.refs, string(value))
+			resource, _, _ := bytes.Cut(value, []byte("#"))
+			s.refs = append(s.refs, string(resource))
 		}
 	case "type":
 		s.hasKeywords = s.hasKeywords || kindsByName[string(value)] != 0 || len(value) == 0
@@ -103,6 +104,9 @@ func unquoted(token []byte) []byte {
 	if bytes.IndexByte(token, '\\') >= 0 {
 		text, _ := document.Unquote(token) // what is malformed names nothing
 		return []byte(text)
+	}
+	if last := len(token) - 1; last > 0 && token[0] == '"' && token[last] == '"' {
+		return token[1:last]
 	}
 	return bytes.Trim(token, `"'`)
 }
@@ -179,27 +183,47 @@ func (s *skim) symbols(self *url.URL) (provides, needs []string) {
 	if id, err := self.Parse(s.top["$id"] + s.top["id"]); err == nil {
 		root = id
 	}
-	for _, id := range s.ids {
-		for _, base := range []*url.URL{root, self} {
-			uri, err := base.Parse(id)
-			if err != nil {
-				continue
-			}
+	for _, id := range parsedURIs(s.ids) {
+		for _, uri := range resolutions(id, root, self) {
 			provides = append(provides, resourceOf(uri))
 			if folder := uri.Host + path.Dir(uri.Path); !folders[folder] && len(bases) < enough {
 				folders[folder], bases = true, append(bases, uri)
 			}
 		}
 	}
+	slices.Sort(provides)
 	slices.Sort(s.refs)
-	for _, ref := range slices.Compact(s.refs) {
-		for _, base := range bases {
-			if uri, err := base.Parse(ref); err == nil && !slices.Contains(provides, resourceOf(uri)) {
-				needs = append(needs, resourceOf(uri))
+	for _, ref := range parsedURIs(s.refs) {
+		for _, uri := range resolutions(ref, bases...) {
+			resource := resourceOf(uri)
+			if _, own := slices.BinarySearch(provides, resource); !own {
+				needs = append(needs, resource)
 			}
 		}
 	}
-	slices.Sort(provides)
 	slices.Sort(needs)
 	return slices.Compact(provides), slices.Compact(needs)
+}
+
+// parsedURIs leaves out what is malformed, and what repeats the text before it.
+func parsedURIs(texts []string) []*url.URL {
+	var uris []*url.URL
+	for _, text := range slices.Compact(texts) {
+		if uri, err := url.Parse(text); err == nil {
+			uris = append(uris, uri)
+		}
+	}
+	return uris
+}
+
+// resolutions returns what a reference means under each base.
+func resolutions(ref *url.URL, bases ...*url.URL) []*url.URL {
+	if ref.IsAbs() {
+		bases = bases[:1]
+	}
+	uris := make([]*url.URL, len(bases))
+	for i, base := range bases {
+		uris[i] = base.ResolveReference(ref)
+	}
+	return uris
 }
