@@ -17,7 +17,7 @@ var (
 		Meaning: "A contract is gone, or is now where the settings don't look.",
 		Example: "carts.yaml is deleted",
 		Harm:    "whoever reads it loses it",
-		Fix:     "Set its status to deprecated, and remove it once consumers have moved.",
+		Fix:     "Mark it deprecated, and remove it once consumers have moved.",
 	})
 	ContractRenamed = define(Rule{
 		ID: "contract-renamed", Class: Breaking, Effect: Error, Removal: true,

@@ -10,7 +10,7 @@ import (
 
 func TestDurations(t *testing.T) {
 	for text, want := range map[string]string{
-		"14d": "14d", "24 Hours": "1d", "1h30m": "90m", "1.5d": "36h", "2w": "14d", "0": "0d", "250ms": "250ms", "P1M": "30d", "PT1M": "1m", "P1DT12H": "36h",
+		"14d": "14d", "24 Hours": "1d", "1h30m": "90m", "1.5d": "36h", "2w": "14d", "0": "0d", "250ms": "250ms", "P1M": "30d", "60 months": "1825d", "PT1M": "1m", "P1DT12H": "36h",
 		"14": "", "": "", "-1d": "", "1 fortnight": "", "P": "", "1d later": "", strings.Repeat("9", 400) + "d": "",
 	} {
 		d, err := contract.ParseDuration(text)

@@ -62,7 +62,10 @@ func ParseDuration(text string) (time.Duration, error) {
 			return 0, fmt.Errorf("%q is not a duration; write a number with d, h, m or s, such as 14d, 36h, 90m or 30s", text)
 		}
 		count, _ := strconv.ParseFloat(part[1], 64) // digits; too many of them give +Inf
-		total += count * float64(durationUnits[part[2]])
+		unit := durationUnits[part[2]]
+		if total += count * float64(unit); unit == 30*Day { // twelve months make a year
+			total += math.Floor(count/12) * float64(5*Day)
+		}
 		if rest = rest[len(part[0]):]; rest == "" {
 			return CountDuration(total, 1)
 		}

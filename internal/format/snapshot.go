@@ -118,6 +118,9 @@ func (f Files) Text(path string) ([]byte, *contract.Problem) {
 // Has reports whether the tree has a file.
 func (f Files) Has(path string) bool { return f.snapshot.tree.Has(path) }
 
+// Includes reports whether the settings name a file.
+func (f Files) Includes(path string) bool { return f.snapshot.scope.Includes(path) }
+
 // Paths lists the tree's files, sorted. The caller must not change the list.
 func (f Files) Paths() []string { return f.snapshot.paths() }
 

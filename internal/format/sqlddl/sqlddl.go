@@ -137,7 +137,8 @@ func loadSchemaFile(files format.Files, path string) (*schema, *contract.Problem
 	for _, o := range s.published() {
 		amenders = append(amenders, files.Providers(alterSymbol(path, strings.ToLower(o.local)), path)...)
 	}
-	if lenders == nil && amenders == nil {
+	amenders = slices.DeleteFunc(amenders, func(file string) bool { return !files.Includes(file) })
+	if lenders == nil && len(amenders) == 0 {
 		return s, nil
 	}
 	slices.Sort(amenders)
