@@ -105,14 +105,21 @@ func AddedBeside(c, older *contract.Contract) Change {
 	}
 }
 
+// removeWhenUnread is the advice for what has been deprecated already.
+const removeWhenUnread = "Remove it once consumers have moved."
+
 // Removed is the change that a contract's removal is.
 func Removed(c *contract.Contract) Change {
 	subject := c.Name
 	if c.Version.IsSet() { // others may stay
 		subject += " version " + c.Version.Value.String()
 	}
-	return Change{
+	change := Change{
 		Rule: ContractRemoved, Old: c.Name, Gone: c.Pos, Summary: subject + " was removed",
 		Directions: Directions{Forward: No}, Harm: ContractRemoved.Harm,
 	}
+	if c.Deprecates("") {
+		change.Fix = removeWhenUnread
+	}
+	return change
 }

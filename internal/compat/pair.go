@@ -100,13 +100,45 @@ func Pairs(befores, afters []*contract.Contract) []Pair {
 		isPaired := func(c *contract.Contract) bool { return paired[c] }
 		befores, afters = slices.DeleteFunc(befores, isPaired), slices.DeleteFunc(afters, isPaired)
 	}
+	homes := homesOf(pairs, afters)
 	for _, before := range befores {
-		pairs = append(pairs, Pair{Before: before})
+		pair := Pair{Before: before}
+		if native, ok := before.Native.(testator); ok && homes[before.Pos.File] != nil {
+			if heir := native.Heir(before, homes[before.Pos.File]); heir != nil && !paired[heir] {
+				pair.After, paired[heir] = heir, true
+			}
+		}
+		pairs = append(pairs, pair)
 	}
 	for _, after := range afters {
-		pairs = append(pairs, Pair{After: after})
+		if !paired[after] {
+			pairs = append(pairs, Pair{After: after})
+		}
 	}
 	return pairs
+}
+
+// testator is a Native whose format can tell what became of a contract that no
+// key matches, given the contracts in the new version of its file.
+type testator interface {
+	Heir(gone *contract.Contract, neighbours []*contract.Contract) *contract.Contract
+}
+
+// homesOf has, for each old file, the contracts in its new version.
+func homesOf(pairs []Pair, added []*contract.Contract) map[string][]*contract.Contract {
+	homes := map[string][]*contract.Contract{}
+	for _, pair := range pairs {
+		homes[pair.After.Pos.File] = append(homes[pair.After.Pos.File], pair.After)
+	}
+	for _, c := range added {
+		homes[c.Pos.File] = append(homes[c.Pos.File], c)
+	}
+	for _, pair := range pairs {
+		if homes[pair.Before.Pos.File] == nil {
+			homes[pair.Before.Pos.File] = homes[pair.After.Pos.File]
+		}
+	}
+	return homes
 }
 
 func holders(contracts []*contract.Contract, keys func(*contract.Contract) []string) map[string][]*contract.Contract {

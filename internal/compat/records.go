@@ -111,7 +111,7 @@ func (w *walker) removed(r *recordPair, field *contract.Field, gap contract.Pos)
 		Directions: Directions{Forward: r.forward(field)}, Pos: gap, Gone: field.Pos, Field: field,
 	}
 	if field.Deprecated.IsSet() {
-		change.Fix = "Remove it once consumers have moved."
+		change.Fix = removeWhenUnread
 	}
 	w.report(r.at, change, " was removed")
 }

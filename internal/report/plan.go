@@ -37,21 +37,17 @@ type Step struct {
 // Plans drafts a plan for each contract that has a breaking change.
 func Plans(r *review.Review, now time.Time) []Plan {
 	// A contract that only includes what broke is served by that one's plan.
-	edited := map[*policy.Ruling]bool{}
+	breaking := map[*policy.Ruling][]*policy.Finding{}
 	for _, item := range r.Items {
-		edited[item.Ruling] = edited[item.Ruling] || item.Severity() == compat.Breaking
+		if finding := *item.Finding; finding.Severity() == compat.Breaking {
+			finding.Hit = item.Hit
+			breaking[item.Ruling] = append(breaking[item.Ruling], &finding)
+		}
 	}
 	plans := []Plan{}
 	for i := range r.Rulings {
-		ruling := &r.Rulings[i]
-		var breaking []*policy.Finding
-		for j := range ruling.Findings {
-			if ruling.Findings[j].Severity() == compat.Breaking {
-				breaking = append(breaking, &ruling.Findings[j])
-			}
-		}
-		if edited[ruling] {
-			plans = append(plans, draft(ruling, breaking, now))
+		if ruling := &r.Rulings[i]; breaking[ruling] != nil {
+			plans = append(plans, draft(ruling, breaking[ruling], now))
 		}
 	}
 	return plans

@@ -182,6 +182,9 @@ func (c *comparer) compare(pairs []compat.Pair) error {
 			}
 			k.Changes = append(k.Changes, c.settingChanges(pair.Before, pair.After)...)
 		}
+		if c.lone { // the two files' names are the user's choice
+			k.Changes = slices.DeleteFunc(k.Changes, func(change compat.Change) bool { return change.Rule == compat.DeclarationMoved })
+		}
 		k.Changes = classified(k.Changes, k)
 		if edited || len(k.Changes) > 0 {
 			c.Cases = append(c.Cases, k)

@@ -96,3 +96,12 @@ func FuzzAvro(f *testing.F) {
 {"name":"b","aliases":["c"],"type":{"type":"map","values":{"type":"fixed","name":"F","size":4,"logicalType":"decimal","precision":4}}},
 {"name":"d","type":{"type":"array","items":["int","E"]},"default":[1],"doc":"in ms"}]}`)
 }
+
+func TestTermsMayStandInTheContractBlock(t *testing.T) {
+	side := func(typ string) reviewtest.Files {
+		return reviewtest.Files{"a.avsc": `{"type": "record", "name": "A", "fields": [{"name": "n", "type": "` + typ + `"}], "contract": {"compatibility": "full"}}`}
+	}
+	if got := reviewtest.Changes(reviewtest.Diff(t, side("int"), side("long"))); len(got) != 1 || got[0] != "breaking type-widened n a.avsc:1" {
+		t.Errorf("changes are %q", got)
+	}
+}

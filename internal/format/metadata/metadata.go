@@ -25,7 +25,7 @@ var (
 // Read fills c from a contract block. Beside is the mapping that holds the
 // block, where a format lets Sections stand there; otherwise it is nil.
 func Read(r *document.Reader, c *contract.Contract, block, beside *document.Node) {
-	r.Keys(block, "contract", slices.Concat(identityKeys, annotationKeys, Sections)...)
+	r.Keys(block, "contract", slices.Concat(identityKeys, annotationKeys, Sections, TermKeys)...)
 	section := func(key string) *document.Node {
 		inside, outside := block.Get(key), beside.Get(key)
 		if inside != nil && outside != nil {
@@ -40,14 +40,14 @@ func Read(r *document.Reader, c *contract.Contract, block, beside *document.Node
 	c.Status = document.Parsed(r, block.Get("status"), "status", ParseStatus)
 	c.Owner = owner(r, block.Get("owner"))
 	c.Description = document.Stated(block.Get("description"), "description", r.Text)
-	c.Notes = document.Notes(block, slices.Concat(identityKeys, Sections)...)
+	c.Notes = document.Notes(block, slices.Concat(identityKeys, Sections, TermKeys)...)
 
 	c.Semantics = semantics(r, section("semantics"))
 	c.SLA = SLA(r, section("sla"))
 	c.Quality = append(quality(r, section("quality")), quality(r, section("quality_rules"))...)
 	management := section("change_management")
 	r.Keys(management, "change_management", TermKeys...)
-	c.Terms = Terms(r, management)
+	c.Terms = Terms(r, management).Or(Terms(r, block))
 	c.Consumers = Consumers(r, section("consumers"))
 	c.Fixtures = r.Texts(section("fixtures"), "fixtures")
 }
