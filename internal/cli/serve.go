@@ -112,7 +112,7 @@ func readSecret(variable string) (string, error) {
 	case value != "":
 		return "", fmt.Errorf("both %s and %[1]s_FILE are set; keep one", variable)
 	}
-	data, err := os.ReadFile(file)
+	data, err := os.ReadFile(file)                          //nolint:gosec // whoever runs the server names the file
 	if cause, ok := errors.AsType[*os.PathError](err); ok { // the name is left out, in case it is the secret itself
 		return "", fmt.Errorf("the file that %s_FILE names can't be read: %w", variable, cause.Err)
 	}

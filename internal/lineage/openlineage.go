@@ -65,9 +65,9 @@ func (e Event) Apply(known consumers.Node) consumers.Node {
 	}
 	complete := strings.EqualFold(e.Type, "COMPLETE")
 
-	inputs := e.inputs()
+	inputs, partial := e.inputs(), !complete || len(e.Inputs) == 0
 	for _, old := range known.Inputs {
-		if now, listed := inputs[old.Dataset]; listed && now.Fields == nil || !listed && !(complete && len(e.Inputs) > 0) {
+		if now, listed := inputs[old.Dataset]; listed && now.Fields == nil || !listed && partial {
 			inputs[old.Dataset] = old
 		}
 	}

@@ -20,14 +20,14 @@ func Markdown(r *review.Review, limit int) string {
 	for most := 400; ; most /= 2 {
 		page := markdownPage{Review: r, most: most}
 		page.write()
-		if text := strings.TrimSpace(page.String()) + "\n"; len(text) <= limit || most == 0 {
+		if text := strings.TrimSpace(page.out.String()) + "\n"; len(text) <= limit || most == 0 {
 			return text
 		}
 	}
 }
 
 type markdownPage struct {
-	strings.Builder
+	out strings.Builder
 	*review.Review
 	// most is the length of the longest list.
 	most int
@@ -40,7 +40,7 @@ func Text(s string) string { return markup.Markdown(markup.Cut(s, 700)) }
 func Code(s string) string { return markup.Code(markup.Cut(s, 200)) }
 
 func (p *markdownPage) paragraph(format string, args ...any) {
-	fmt.Fprintf(p, format+"\n\n", args...)
+	fmt.Fprintf(&p.out, format+"\n\n", args...)
 }
 
 func (p *markdownPage) write() {
@@ -121,8 +121,8 @@ func each[T any](p *markdownPage, items []T, most int, write func(T)) {
 	for _, item := range items[:min(len(items), most)] {
 		write(item)
 	}
-	if len(items) > 0 && !strings.HasSuffix(p.String(), "\n\n") {
-		p.WriteString("\n")
+	if len(items) > 0 && !strings.HasSuffix(p.out.String(), "\n\n") {
+		p.out.WriteString("\n")
 	}
 	if left := len(items) - most; left > 0 {
 		p.paragraph("… and %d more. `contractbot check` lists them all.", left)
@@ -130,7 +130,7 @@ func each[T any](p *markdownPage, items []T, most int, write func(T)) {
 }
 
 func list[T any](p *markdownPage, items []T, line func(T) string) {
-	each(p, items, p.most, func(item T) { p.WriteString("- " + line(item) + "\n") })
+	each(p, items, p.most, func(item T) { p.out.WriteString("- " + line(item) + "\n") })
 }
 
 func (p *markdownPage) table(items []review.Item) {
@@ -142,7 +142,7 @@ func (p *markdownPage) table(items []review.Item) {
 	if !withHits {
 		header = header[:4]
 	}
-	row := func(cells []string) { p.WriteString("| " + strings.Join(cells[:len(header)], " | ") + " |\n") }
+	row := func(cells []string) { p.out.WriteString("| " + strings.Join(cells[:len(header)], " | ") + " |\n") }
 	row(header)
 	row(slices.Repeat([]string{"---"}, len(header)))
 	each(p, items, p.most, func(item review.Item) {
@@ -285,7 +285,7 @@ func (p *markdownPage) witnesses() {
 		each(p, items, min(p.most, 20), func(item review.Item) {
 			for _, w := range item.Witnesses {
 				p.paragraph("%s: %s", Code(contract.JoinPath(item.Ruling.Contract().Name, item.Path)), Text(Trial(w)))
-				p.WriteString(markup.Fence("json", markup.Cut(markup.Line(w.Record), 2000)) + "\n")
+				p.out.WriteString(markup.Fence("json", markup.Cut(markup.Line(w.Record), 2000)) + "\n")
 			}
 		})
 	})
