@@ -65,7 +65,7 @@ var (
 		Meaning: "An SLA promises less, lost a clause, or changed in a way that can't be ranked.",
 		Example: "freshness goes from 15m to 1h",
 		Harm:    "consumers may be counting on the old level",
-		Fix:     "Check that they can live with the new one.",
+		Fix:     "Check that consumers can live with the new level.",
 	})
 	QualityTightened = define(Rule{
 		ID: "quality-tightened", Class: Compatible,
@@ -77,7 +77,7 @@ var (
 		Meaning: "A quality rule promises less, was removed, or changed in a way that can't be ranked.",
 		Example: "not_null goes from 0.95 to 0.8",
 		Harm:    "consumers may get values that the old rule kept out",
-		Fix:     "Check that they can cope with those.",
+		Fix:     "Check that consumers can cope with such values.",
 	})
 	SettingTightened = define(Rule{
 		ID: "setting-tightened", Class: Compatible, Setting: true, Wording: true,

@@ -125,14 +125,14 @@ func (w *walker) symbols(at site, before, after *contract.Type) {
 		if !isThere[symbol.Name] {
 			change := Change{Rule: SymbolRemoved, Old: symbol.Name, Pos: after.Pos, Gone: symbol.Pos, Type: before}
 			change.Backward = TruthOf(after.Fallback != "")
-			w.report(at, change, " can no longer be %s", symbol.Name)
+			w.report(at, change, " can no longer be %q", symbol.Name)
 		}
 	}
 	for _, symbol := range after.Symbols {
 		if !wasThere[symbol.Name] {
 			change := Change{Rule: SymbolAdded, New: symbol.Name, Pos: symbol.Pos, Type: before}
 			change.Forward = TruthOf(before.Fallback != "")
-			w.report(at, change, " can now be %s", symbol.Name)
+			w.report(at, change, " can now be %q", symbol.Name)
 		}
 	}
 	w.defaults(at, Change{Pos: after.Pos, Type: before}, before.Fallback, after.Fallback)

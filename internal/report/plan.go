@@ -139,7 +139,7 @@ func moves(ruling *policy.Ruling, findings []*policy.Finding) []string {
 func move(findings []*policy.Finding, ruling *policy.Ruling) string {
 	var steps []string
 	for _, f := range findings {
-		step := "be ready for this: " + f.Summary
+		step := "allow for the change to " + cmp.Or(f.Path, ruling.Contract().Name)
 		switch {
 		case f.Rule == compat.FieldRenamed || f.Rule == compat.FieldRenamedWithAlias:
 			step = fmt.Sprintf("read %s in place of %s", f.New, f.Path)

@@ -86,3 +86,14 @@ func TestOrder(t *testing.T) {
 		}
 	}
 }
+
+func TestTheTitleNamesEachStepOnce(t *testing.T) {
+	side := func(fields ...string) reviewtest.Files {
+		files := table(", version: 1", fields...)
+		files["carts.yaml"] = strings.Replace(table(", version: 4.1", fields...)["orders.yaml"], "orders", "carts", 1)
+		return files
+	}
+	if got, want := report.Title(judged(t, side("a"), side())), "Breaking changes need the major-bump label and new major versions"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -94,7 +94,7 @@ func awaited(r *review.Review) string {
 			return obstacle.Title
 		}
 	}
-	var needs []string
+	var needs []policy.Gate // one of each kind
 	var last policy.Gate
 	var shortWait bool
 	for _, ruling := range r.Rulings {
@@ -102,20 +102,27 @@ func awaited(r *review.Review) string {
 			continue
 		}
 		for _, gate := range OpenSteps(r, &ruling) {
-			if gate.Need != "" && !slices.Contains(needs, gate.Need) {
-				needs = append(needs, gate.Need)
+			switch i := slices.IndexFunc(needs, func(g policy.Gate) bool { return g.Kind == gate.Kind }); {
+			case gate.Need == "":
+			case i < 0:
+				needs = append(needs, gate)
+			case gate.Kind == policy.VersionGate && needs[i].Need != gate.Need:
+				needs[i].Need = "new major versions"
 			}
 			if gate.Until.After(last.Until) {
 				last, shortWait = gate, max(ruling.Settings.Notice.Value, ruling.Settings.Deprecation.Value) < 2*contract.Day
 			}
 		}
 	}
-	const mostNeeds = 3
+	var steps []string
+	for _, gate := range needs {
+		steps = append(steps, gate.Need)
+	}
 	switch {
-	case len(needs) > mostNeeds:
-		return "Breaking changes need " + And(append(needs[:mostNeeds-1], fmt.Sprintf("%d more steps", len(needs)-mostNeeds+1)))
-	case needs != nil:
-		return "Breaking change needs " + And(needs)
+	case steps != nil && r.Count(compat.Breaking) > 1:
+		return "Breaking changes need " + And(steps)
+	case steps != nil:
+		return "Breaking change needs " + And(steps)
 	case last.Until.IsZero():
 		return "Breaking change: its waiting period has not begun"
 	}
