@@ -106,7 +106,7 @@ func (r Run) output(annotations []report.Annotation) *github.CheckRunOutput {
 		line := max(a.Pos.Line, 1)
 		output.Annotations = append(output.Annotations, &github.CheckRunAnnotation{
 			Path: &a.Pos.File, StartLine: &line, EndLine: &line,
-			AnnotationLevel: new([...]string{report.Notice: "notice", report.Warning: "warning", report.Failure: "failure"}[a.Level]),
+			AnnotationLevel: new([...]string{report.Warning: "warning", report.Failure: "failure"}[a.Level]),
 			Title:           plain(a.Title, maxTitle), Message: plain(a.Message, 4000),
 		})
 	}

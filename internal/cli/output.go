@@ -132,7 +132,7 @@ func printReview(cmd *cobra.Command, format string, r *review.Review) error {
 // annotations, and then the review for whoever reads the log.
 func (p *printer) actions(r *review.Review) {
 	for _, a := range report.Annotations(r) {
-		p.printf("::%s file=%s,line=%d,title=%s::%s\n", [...]string{"notice", "warning", "error"}[a.Level],
+		p.printf("::%s file=%s,line=%d,title=%s::%s\n", [...]string{report.Warning: "warning", report.Failure: "error"}[a.Level],
 			markup.ActionsProperty(a.Pos.File), a.Pos.Line, markup.ActionsProperty(a.Title), markup.ActionsData(a.Message))
 	}
 	p.review(r)

@@ -72,7 +72,7 @@ func sarifOf(r *review.Review) sarifLog {
 		location.Physical.Artifact.URI = (&url.URL{Path: a.Pos.File}).String()
 		location.Physical.Region.StartLine = max(a.Pos.Line, 1)
 		run.Results = append(run.Results, sarifResult{
-			RuleID: a.Rule, Level: [...]string{"note", "warning", "error"}[a.Level],
+			RuleID: a.Rule, Level: [...]string{report.Warning: "warning", report.Failure: "error"}[a.Level],
 			Message: sarifText{sarifEscapes.Replace(markup.Line(a.Message))}, Locations: []sarifLocation{location},
 		})
 	}

@@ -13,8 +13,7 @@ type Level uint8
 
 // The levels.
 const (
-	Notice Level = iota
-	Warning
+	Warning Level = iota
 	Failure
 )
 

@@ -101,7 +101,7 @@ func TestJSONSchema(t *testing.T) {
 		"tags": {"type": "array", "items": {"type": "string", "format": "email"}}}}`), map[string]string{
 		`{"id": 2}`:                "",
 		"ID\n4\n":                  "",
-		`{"id": 3, "tags": ["x"]}`: "id fails multipleOf; tags is not of the format email",
+		`{"id": 3, "tags": ["x"]}`: "id is not a multiple of 2; tags is not of the format email",
 		`{"other": 1}`:             "id is missing; other is not allowed",
 	})
 }

@@ -63,10 +63,9 @@ func (c recordCauses) collect(e *validator.ValidationError) {
 // add keeps the same one of several causes, in whatever order they come.
 func (c recordCauses) add(path, cause string) { c[path] = max(c[path], cause) }
 
-func recordCause(k validator.ErrorKind) string {
-	switch k := k.(type) {
-	case *kind.FalseSchema:
-		return "is not allowed"
+// recordCause is predicate, but for the causes that would tell of the record's own value.
+func recordCause(cause validator.ErrorKind) string {
+	switch k := cause.(type) {
 	case *kind.Type:
 		if k.Got == "null" {
 			return "is null"
@@ -74,16 +73,8 @@ func recordCause(k validator.ErrorKind) string {
 		return "is not of type " + strings.Join(k.Want, " or ")
 	case *kind.Enum, *kind.Const:
 		return "is not one of the allowed values"
-	case *kind.Format:
-		return "is not of the format " + k.Want
-	case *kind.Pattern:
-		return "doesn't match " + k.Want
-	case *kind.Minimum:
-		return "is not at least " + contract.FormatNumber(k.Want)
-	case *kind.Maximum:
-		return "is not at most " + contract.FormatNumber(k.Want)
-	case *kind.Not:
-		return "is what the schema rules out with not"
+	case *kind.PropertyNames:
+		return "has a key that is not allowed"
 	}
-	return "fails " + strings.Join(k.KeywordPath(), " ")
+	return predicate(cause)
 }

@@ -1,7 +1,6 @@
 package jsonschema
 
 import (
-	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -108,16 +107,4 @@ func (u *union) keyword() string {
 		return "oneOf"
 	}
 	return "anyOf"
-}
-
-// Counterexample returns a record that the writer's schema admits and the
-// reader's refuses, if one can be built and the real validator agrees.
-func Counterexample(writer, reader *Schema) (json.RawMessage, bool) {
-	s := newSets(writer, reader)
-	sent, read := viewOf(writer.root), viewOf(reader.root)
-	answer := s.Find(s.sent(sent, read), s.admitted(read).Not())
-	if !answer.Found() || confirm(answer.Member, writer, reader) != confirmed {
-		return nil, false
-	}
-	return json.RawMessage(answer.Member.String()), true
 }
