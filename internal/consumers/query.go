@@ -147,7 +147,8 @@ func FindField(versions []Entry, path string) (Entry, string, error) {
 }
 
 // Check returns a problem for each contract or field of the file that doesn't exist.
-// Unless the catalogue is complete, a contract that it lacks may be elsewhere.
+// Unless the catalogue is complete, a contract that it lacks may be elsewhere,
+// and is mentioned only if it looks like a slip.
 func (f File) Check(catalogue Catalogue, complete bool) ([]contract.Problem, error) {
 	var problems []contract.Problem
 	note := func(pos contract.Pos, err error) error {
@@ -160,7 +161,7 @@ func (f File) Check(catalogue Catalogue, complete bool) ([]contract.Problem, err
 	for _, consumer := range f.Consumers {
 		for _, read := range consumer.Reads {
 			versions, err := Find(catalogue, ParseRef(read.Contract.Value))
-			if _, missed := errors.AsType[Miss](err); missed && !complete {
+			if _, missed := errors.AsType[Miss](err); missed && !complete && !nearlyNames(catalogue, read.Contract.Value) {
 				continue
 			}
 			if err := note(read.Contract.Pos, err); err != nil {
@@ -179,4 +180,10 @@ func (f File) Check(catalogue Catalogue, complete bool) ([]contract.Problem, err
 		}
 	}
 	return problems, nil
+}
+
+func nearlyNames(catalogue Catalogue, name string) bool {
+	names, _ := catalogue.Names() // Find has just read them
+	_, near := nearest.Word(name, names)
+	return near
 }
