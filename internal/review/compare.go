@@ -224,7 +224,6 @@ func (c *comparer) finish() *Comparison {
 		return cmp.Or(x.Pos.Compare(y.Pos), cmp.Compare(x.Name, y.Name))
 	})
 	c.warnOfContradictions()
-	c.findWitnesses()
 	for _, k := range c.Cases {
 		for _, version := range []*contract.Contract{k.Before, k.After} {
 			if version != nil {

@@ -78,17 +78,20 @@ func (r Rules) Declared(repository string, before, after *tree.Tree, index *form
 // LocalInventory returns the consumers that a repository knows of by itself.
 // It reads them only if it is asked.
 func (r Rules) LocalInventory(t *tree.Tree, index *format.Index) Inventory {
-	return localInventory(sync.OnceValues(func() (Declared, error) { return r.Declared("", nil, t, index) }))
+	return localInventory(sync.OnceValues(func() (consumers.Nodes, error) {
+		d, err := r.Declared("", nil, t, index)
+		return slices.Concat(d.Nodes[consumers.Registered], d.Nodes[consumers.DBT]), err
+	}))
 }
 
-type localInventory func() (Declared, error)
+type localInventory func() (consumers.Nodes, error)
 
-func (declared localInventory) Readers(c *contract.Contract) ([]consumers.Reader, error) {
-	d, err := declared()
+func (load localInventory) Readers(c *contract.Contract) ([]consumers.Reader, error) {
+	nodes, err := load()
 	if err != nil {
 		return nil, err
 	}
-	return consumers.Inventory{Graph: consumers.Nodes(slices.Concat(d.Nodes[consumers.Registered], d.Nodes[consumers.DBT]))}.Readers(c)
+	return consumers.Inventory{Graph: nodes}.Readers(c)
 }
 
 // LocalCatalogue returns the contracts of a repository, other than copies. It

@@ -64,7 +64,9 @@ func Diff(before, after Side, mode *contract.Mode) (*Review, error) {
 	if err := c.compare(pairs); err != nil {
 		return nil, err
 	}
-	return c.finish().bare(), nil
+	comparison := c.finish()
+	comparison.findWitnesses()
+	return comparison.bare(), nil
 }
 
 func (s Side) load(snapshot *format.Snapshot, paths []string) (format.Loaded, error) {

@@ -21,6 +21,7 @@ func CompareLanding(mergeBase, tip, head *tree.Tree, in Input) (*Comparison, err
 		return nil, err
 	}
 
+	c.findWitnesses()
 	if in.Suggest {
 		if err := c.suggest(landing, head); err != nil {
 			return nil, err
