@@ -108,7 +108,7 @@ func (w *walker) implied(at site, before, after *contract.Type) bool {
 }
 
 func (w *walker) symbols(at site, before, after *contract.Type) {
-	olds, news := symbolNames(before.Symbols), symbolNames(after.Symbols)
+	olds, news := before.SymbolNames(), after.SymbolNames()
 	switch open := before.Kind != contract.Enum; {
 	case open && len(olds) == 0 && len(news) == 0:
 		return
@@ -178,12 +178,4 @@ func (w *walker) ranges(at site, what string, before, after contract.Range) {
 		change.Rule, change.Benign = TypeWidened, w.Tabular
 	}
 	w.report(at, change, ": the %s went from %s to %s", what, before, after)
-}
-
-func symbolNames(symbols []contract.Symbol) []string {
-	names := make([]string, len(symbols))
-	for i, symbol := range symbols {
-		names[i] = symbol.Name
-	}
-	return names
 }

@@ -75,7 +75,7 @@ func pairBranches(olds, news []*contract.Type) (pairs []typePair, removed, added
 }
 
 func sameMembers(a, b *contract.Type) bool {
-	return slices.Equal(fieldNames(a.Fields), fieldNames(b.Fields)) && slices.Equal(symbolNames(a.Symbols), symbolNames(b.Symbols))
+	return slices.Equal(fieldNames(a.Fields), fieldNames(b.Fields)) && slices.Equal(a.SymbolNames(), b.SymbolNames())
 }
 
 func countRecords(types []*contract.Type) (n int) {

@@ -171,3 +171,12 @@ func (t *Type) String() string {
 
 // IsNumber reports whether the type's values are numbers.
 func (t *Type) IsNumber() bool { return t.Kind == Integer || t.Kind == Float || t.Kind == Decimal }
+
+// SymbolNames lists an enum's symbols, in their order.
+func (t *Type) SymbolNames() []string {
+	names := make([]string, len(t.Symbols))
+	for i, symbol := range t.Symbols {
+		names[i] = symbol.Name
+	}
+	return names
+}

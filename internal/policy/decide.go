@@ -72,7 +72,7 @@ func Decide(cases []*Case, obstacles []Obstacle, facts Facts) Decision {
 		ruling := c.rule(facts)
 		d.Rulings = append(d.Rulings, ruling)
 		d.Outcome = max(d.Outcome, ruling.Outcome)
-		d.Due = earliest(d.Due, ruling.due(facts))
+		d.Due = Earliest(d.Due, ruling.due(facts))
 		if obstacle, ok := ruling.versionDown(facts); ok {
 			d.Obstacles = append(d.Obstacles, obstacle)
 		}
@@ -131,13 +131,13 @@ func (r *Ruling) Gated() []*Finding {
 func (r *Ruling) due(facts Facts) time.Time {
 	var due time.Time
 	for _, gate := range r.Gates {
-		due = earliest(due, gate.Until)
+		due = Earliest(due, gate.Until)
 	}
 	// A revert that is left unmerged stops being one.
 	for _, f := range r.Findings {
 		for _, merged := range []time.Time{r.Past.Undone, r.Past.Added[f.Path]} {
 			if r.recent(merged, facts) {
-				due = earliest(due, merged.Add(r.Settings.RevertWindow.Value))
+				due = Earliest(due, merged.Add(r.Settings.RevertWindow.Value))
 			}
 		}
 	}

@@ -158,7 +158,7 @@ func (c *Case) deprecationGate(removals []*Finding, facts Facts) Gate {
 		case f.Wait.DeprecationEnds.IsZero():
 			gate.Text = fmt.Sprintf("Wait until the deprecation is %s old. Its date is not on record yet.", period)
 		default:
-			ends = latest(ends, f.Wait.DeprecationEnds)
+			ends = Latest(ends, f.Wait.DeprecationEnds)
 		}
 	}
 	switch {

@@ -29,7 +29,7 @@ type Wait struct {
 }
 
 // Ends returns when both periods will have run, as far as they have begun.
-func (w Wait) Ends() time.Time { return latest(w.NoticeEnds, w.DeprecationEnds) }
+func (w Wait) Ends() time.Time { return Latest(w.NoticeEnds, w.DeprecationEnds) }
 
 // ReminderDue returns when those who are pending are reminded, or zero for a
 // wait that is too short to forget.
@@ -46,7 +46,7 @@ func (c *Case) wait(f *Finding, facts Facts) Wait {
 	notice := facts.Notices[f.ID]
 	wait := Wait{Told: notice.Started, Trouble: notice.Trouble}
 	if mark, marked := c.Past.Marks[f.Path]; marked && f.Rule.Removal {
-		wait.Marked, wait.Told = true, earliest(wait.Told, mark.Announced)
+		wait.Marked, wait.Told = true, Earliest(wait.Told, mark.Announced)
 		if period := c.Settings.Deprecation.Value; period > 0 && !mark.Since.IsZero() {
 			wait.DeprecationEnds = mark.Since.Add(period)
 		}
@@ -55,7 +55,7 @@ func (c *Case) wait(f *Finding, facts Facts) Wait {
 	var firstHold time.Time
 	for _, reader := range consumers.Distinct(slices.Concat(f.Hit, notice.Affected)) {
 		answer, held := lastAnswer(facts.Answers, f.ID, reader)
-		firstHold = earliest(firstHold, held)
+		firstHold = Earliest(firstHold, held)
 		// A consumer acknowledges a deprecation by no longer reading the field.
 		moved := wait.Marked && !slices.ContainsFunc(f.Hit, func(hit consumers.Reader) bool { return hit.ID() == reader.ID() })
 		if moved || answer != nil && !answer.Hold {
@@ -73,7 +73,7 @@ func (c *Case) wait(f *Finding, facts Facts) Wait {
 		wait.NoticeEnds = wait.Told.Add(period)
 		if wait.Hold != nil {
 			// However many ask, and however often, they get one more period.
-			wait.NoticeEnds = latest(wait.Ends(), firstHold).Add(period)
+			wait.NoticeEnds = Latest(wait.Ends(), firstHold).Add(period)
 		}
 	}
 	return wait
@@ -87,21 +87,22 @@ func lastAnswer(answers []Answer, finding string, reader consumers.Reader) (last
 		}
 		last = &answers[i]
 		if answer.Hold {
-			firstHold = earliest(firstHold, answer.At)
+			firstHold = Earliest(firstHold, answer.At)
 		}
 	}
 	return last, firstHold
 }
 
-// earliest returns the earlier of two times, of which a zero one is never.
-func earliest(a, b time.Time) time.Time {
+// Earliest returns the earlier of two times, of which a zero one is never.
+func Earliest(a, b time.Time) time.Time {
 	if a.IsZero() || !b.IsZero() && b.Before(a) {
 		return b
 	}
 	return a
 }
 
-func latest(a, b time.Time) time.Time {
+// Latest returns the later of two times.
+func Latest(a, b time.Time) time.Time {
 	if b.After(a) {
 		return b
 	}

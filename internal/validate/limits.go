@@ -57,14 +57,6 @@ func (c *compiler) limits(s *shape, path string) []limit {
 	return limits
 }
 
-func symbolNames(t *contract.Type) []string {
-	names := make([]string, len(t.Symbols))
-	for i, symbol := range t.Symbols {
-		names[i] = symbol.Name
-	}
-	return names
-}
-
 func oneOf(allowed []string) limit {
 	texts, numbers := map[string]bool{}, map[string]bool{}
 	for _, name := range allowed {

@@ -29,7 +29,7 @@ func qualityOf(c *contract.Contract) []contract.Promise {
 			rules = append(rules, contract.Promise{Name: "unique", Field: path, Level: everyRecord, Pos: f.Pos})
 		}
 		if rule, ok := toleranceOf(c, path, f.Type); ok {
-			rule.Field, rule.Allowed = path, symbolNames(f.Type)
+			rule.Field, rule.Allowed = path, f.Type.SymbolNames()
 			rules = append(rules, rule)
 		}
 		return true

@@ -55,7 +55,7 @@ func (c *compiler) shape(t *contract.Type, path string) *shape {
 	s.Type = t
 	s.kind, s.tick = meaning(t)
 	if t.Symbols != nil && !tolerant {
-		s.limits = []limit{oneOf(symbolNames(t))}
+		s.limits = []limit{oneOf(t.SymbolNames())}
 	}
 	s.limits = append(s.limits, c.limits(s, path)...)
 	s.keys, s.items = c.shape(t.Keys, path), c.shape(t.Items, path)

@@ -44,10 +44,10 @@ func (p *pullRun) entry(b breaking) notify.Entry {
 	entry := notify.EntryOf(b.ruling, b.Finding)
 	entry.Earliest = b.Wait.Ends()
 	if b.Wait.Told.IsZero() {
-		entry.Earliest = latest(entry.Earliest, p.Now().Add(b.ruling.Settings.Notice.Value))
+		entry.Earliest = policy.Latest(entry.Earliest, p.Now().Add(b.ruling.Settings.Notice.Value))
 	}
 	if b.Rule.Removal && b.Wait.DeprecationEnds.IsZero() {
-		entry.Earliest = latest(entry.Earliest, p.Now().Add(b.ruling.Settings.Deprecation.Value))
+		entry.Earliest = policy.Latest(entry.Earliest, p.Now().Add(b.ruling.Settings.Deprecation.Value))
 	}
 	if b.Wait.Released || !entry.Earliest.After(p.Now()) {
 		entry.Earliest = time.Time{}

@@ -15,6 +15,7 @@ import (
 	"github.com/contractbot/contractbot/internal/format"
 	"github.com/contractbot/contractbot/internal/githubapp"
 	"github.com/contractbot/contractbot/internal/notify"
+	"github.com/contractbot/contractbot/internal/policy"
 	"github.com/contractbot/contractbot/internal/review"
 	"github.com/contractbot/contractbot/internal/store"
 	"github.com/contractbot/contractbot/internal/task"
@@ -125,11 +126,7 @@ func (r *run) service() string {
 }
 
 // runAgainBy asks for another run no later than a time, unless that is zero.
-func (r *run) runAgainBy(t time.Time) {
-	if !t.IsZero() && (r.due.IsZero() || t.Before(r.due)) {
-		r.due = t
-	}
-}
+func (r *run) runAgainBy(t time.Time) { r.due = policy.Earliest(r.due, t) }
 
 // holdBack keeps calls to a service from being made before a time, and returns
 // when they may be made. A zero time only asks.
@@ -143,13 +140,6 @@ func (w *Worker) holdBack(service string, until time.Time) time.Time {
 		w.limited[service] = until
 	}
 	return w.limited[service]
-}
-
-func latest(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }
 
 var errInternal = errors.New("internal error")
