@@ -320,7 +320,7 @@ func (p pull) everything() string {
 func (p pull) journal() []string {
 	p.w.t.Helper()
 	p.w.stop()
-	db, err := store.Open(p.w.t.Context(), p.w.Config.DataDir, p.w.Now, p.w.Config.Log)
+	db, err := store.Open(p.w.t.Context(), p.w.Config.Database())
 	p.w.must(err)
 	deeds, err := db.Journal(p.w.t.Context(), p.repo.ID(), p.Number())
 	p.w.must(errors.Join(err, db.Close()))

@@ -24,7 +24,7 @@ func must(t testing.TB, err error) {
 
 func open(t testing.TB, folder string, now func() time.Time) *Store {
 	t.Helper()
-	s, err := Open(t.Context(), folder, now, slog.New(slog.DiscardHandler))
+	s, err := Open(t.Context(), Config{Folder: folder, Now: now, Log: slog.New(slog.DiscardHandler)})
 	must(t, err)
 	t.Cleanup(func() { must(t, s.Close()) })
 	must(t, s.Write(t.Context(), func(tx *Tx) { tx.SaveRepository(checkout) }))
@@ -162,7 +162,7 @@ func TestEventOvertakesWhatWaitsBehindEvents(t *testing.T) {
 func TestFolderHasOneServer(t *testing.T) {
 	folder := t.TempDir()
 	s := open(t, folder, time.Now)
-	if _, err := Open(t.Context(), folder, time.Now, s.log); !strings.Contains(fmt.Sprint(err), "another contractbot") {
+	if _, err := Open(t.Context(), Config{Folder: folder, Now: time.Now, Log: s.log}); !strings.Contains(fmt.Sprint(err), "another contractbot") {
 		t.Errorf("a second Open fails with %v", err)
 	}
 }

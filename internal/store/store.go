@@ -40,10 +40,17 @@ type Store struct {
 	log            *slog.Logger
 }
 
-// Open opens the database in a folder, creating or migrating it as need be.
-// No other process can open it until Close.
-func Open(ctx context.Context, folder string, now func() time.Time, log *slog.Logger) (_ *Store, err error) {
-	folder, err = filepath.Abs(folder)
+// Config says which database to open: PostgreSQL at URL, or else SQLite in Folder.
+type Config struct {
+	Folder, URL string
+	Now         func() time.Time
+	Log         *slog.Logger
+}
+
+// Open opens the database, creating or migrating it as need be.
+func Open(ctx context.Context, config Config) (_ *Store, err error) {
+	now, log := config.Now, config.Log
+	folder, err := filepath.Abs(config.Folder)
 	if err == nil {
 		err = os.MkdirAll(folder, 0o700)
 	}
