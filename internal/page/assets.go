@@ -1,0 +1,30 @@
+package page
+
+import (
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"net/http"
+)
+
+//go:embed assets
+var assets embed.FS
+
+// assetURL changes with the asset's content, so that a browser may keep it for good.
+func assetURL(name string) (string, error) {
+	content, err := assets.ReadFile("assets/" + name)
+	digest := sha256.Sum256(content)
+	return fmt.Sprintf("/assets/%s?v=%x", name, digest[:6]), err
+}
+
+// Register adds the route of the style sheet and the icon, which every page needs.
+func Register(mux *http.ServeMux) {
+	mux.HandleFunc("GET /assets/{name}", func(w http.ResponseWriter, r *http.Request) {
+		Secure(w)
+		// Another replica's page may ask for another release's.
+		if current, _ := assetURL(r.PathValue("name")); current == r.URL.RequestURI() {
+			w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
+		}
+		http.ServeFileFS(w, r, assets, "assets/"+r.PathValue("name"))
+	})
+}

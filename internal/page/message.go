@@ -1,0 +1,32 @@
+package page
+
+import (
+	"html/template"
+	"net/http"
+)
+
+type message struct {
+	Title, Text string
+	Next        []Link
+}
+
+var messagePage = Template[message]{template.Must(base().Parse(`{{define "main" -}}
+<section class="message">
+<h1>{{.Title}}</h1>
+<p>{{.Text}}</p>
+{{with .Next}}<p class="actions">{{range $i, $link := .}}<a class="button{{if not $i}} primary{{end}}" href="{{.URL}}">{{.Text}}</a> {{end}}</p>{{end}}
+</section>
+{{- end}}`))}
+
+// Message sends a page of one paragraph under the frame's title, with the ways
+// on from it. With a Status in the frame it is an error page.
+func Message(w http.ResponseWriter, frame Frame, text string, next ...Link) {
+	frame.Narrow = true
+	_ = messagePage.Write(w, frame, message{frame.Title, text, next}) // plain text always renders
+}
+
+// Failure says that the server is at fault. The cause belongs in the log alone.
+func Failure(w http.ResponseWriter, frame Frame) {
+	frame.Status, frame.Title = http.StatusInternalServerError, "Something went wrong"
+	Message(w, frame, "Try again in a moment. If it goes on, the server's log has the cause.")
+}
