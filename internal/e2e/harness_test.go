@@ -37,7 +37,8 @@ func TestMain(m *testing.M) {
 			panic(err)
 		}
 	}
-	os.Exit(m.Run())
+	defer stopChromium()
+	m.Run()
 }
 
 const (
