@@ -61,12 +61,14 @@ func membershipOf(team, login string) membership {
 }
 
 type installation struct {
-	id       int64
-	account  *Account
-	all      bool // present and future repositories
-	selected []*Repository
-	grants   grants
-	created  time.Time
+	id        int64
+	account   *Account
+	all       bool // present and future repositories
+	selected  []*Repository
+	grants    grants
+	created   time.Time
+	suspended time.Time
+	limiter   *limiter
 }
 
 func (i *installation) covers(r *Repository) bool {
@@ -115,7 +117,9 @@ func (a *Account) Install(repositories ...*Repository) error {
 		if all {
 			repositories = a.repositories
 		}
-		a.installation = &installation{s.nextID(), a, all, slices.Clone(repositories), maps.Clone(appGrants), s.now()}
+		a.installation = &installation{
+			id: s.nextID(), account: a, all: all, selected: slices.Clone(repositories), grants: maps.Clone(appGrants), created: s.now(),
+		}
 		a.installation.emit("installation", event{Action: "created", Repositories: each(repositories, (*Repository).briefJSON)})
 		return nil
 	})
@@ -126,6 +130,24 @@ func (a *Account) Uninstall() error {
 	return a.configure(func(i *installation) error {
 		i.emit("installation", event{Action: "deleted", Repositories: each(i.selected, (*Repository).briefJSON)})
 		a.installation = nil
+		return nil
+	})
+}
+
+// Suspend has GitHub refuse the installation's calls, and send none of its events.
+func (a *Account) Suspend() error {
+	return a.configure(func(i *installation) error {
+		i.suspended = a.sandbox.now()
+		i.emit("installation", event{Action: "suspend"})
+		return nil
+	})
+}
+
+// Unsuspend undoes Suspend. The events of the meantime are never sent.
+func (a *Account) Unsuspend() error {
+	return a.configure(func(i *installation) error {
+		i.suspended = time.Time{}
+		i.emit("installation", event{Action: "unsuspend"})
 		return nil
 	})
 }
@@ -168,12 +190,17 @@ func (a *Account) RemoveRepository(r *Repository) error {
 }
 
 // Grant changes one of the installation's permissions, at once and for the
-// tokens already issued too. It starts with all that the App asks for.
+// tokens already issued too. It starts with all that the App asks for. More
+// access than before sends new_permissions_accepted.
 func (a *Account) Grant(permission Permission, access Access) error {
 	return a.configure(func(i *installation) error {
+		more := access != NoAccess && !i.grants.allows(permission, access)
 		i.grants[permission] = access
 		if access == NoAccess {
 			delete(i.grants, permission)
+		}
+		if more {
+			i.emit("installation", event{Action: "new_permissions_accepted"})
 		}
 		return nil
 	})

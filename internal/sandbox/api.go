@@ -27,6 +27,10 @@ const asApp Permission = "app"
 // do: to it, issues/comments/{id} conflicts with issues/{number}/comments.
 var routes = []route{
 	on("GET /app", asApp, getApp),
+	on("GET /app/hook/config", asApp, getHookConfig),
+	on("GET /app/hook/deliveries", asApp, listDeliveries),
+	on("POST /app/hook/deliveries/{id}/attempts", asApp, redeliver),
+	on("GET /app/installations/{id}", asApp, getInstallation),
 	on("GET /app/installations", asApp, listInstallations),
 	on("POST /app/installations/{id}/access_tokens", asApp, createToken),
 	on("GET /installation/repositories", Metadata, listRepositories),
@@ -91,14 +95,20 @@ type call struct {
 func (s *Sandbox) serveAPI(r *http.Request, e Exchange) *reply {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	answer := s.dispatch(&call{Exchange: e, sandbox: s, header: r.Header, params: map[string]string{}})
+	c := &call{Exchange: e, sandbox: s, header: r.Header, params: map[string]string{}}
+	var answer *reply
+	if t := s.validToken(credential(r)); t != nil && t.installation.limiter != nil {
+		answer = c.ration(t.installation.limiter, c.dispatch)
+	} else {
+		answer = c.dispatch()
+	}
 	if deliveries := s.hook.take(); len(deliveries) > 0 {
-		s.background.Go(func() { s.deliver(deliveries) })
+		s.deliverLater(deliveries)
 	}
 	return answer
 }
 
-func (s *Sandbox) dispatch(c *call) *reply {
+func (c *call) dispatch() *reply {
 	for _, route := range routes {
 		match := route.pattern.FindStringSubmatch(c.Method + " " + c.Path)
 		if match == nil {
@@ -181,7 +191,7 @@ func list[T, U any](c *call, items []T, render func(T) U) *reply {
 
 // paged is list for an answer that wraps its page in an object.
 func paged[T, U any](c *call, items []T, render func(page []T) U) *reply {
-	size := min(positive(c.Query.Get("per_page"), defaultPageSize), maxPageSize)
+	size := c.pageSize()
 	last := max((len(items)+size-1)/size, 1)
 	number := min(positive(c.Query.Get("page"), 1), last+1)
 	answer := respond(http.StatusOK, render(first(items[min((number-1)*size, len(items)):], size)))
@@ -190,7 +200,7 @@ func paged[T, U any](c *call, items []T, render func(page []T) U) *reply {
 	link := func(relation string, page int) {
 		query := maps.Clone(c.Query)
 		query.Set("page", strconv.Itoa(page))
-		links = append(links, fmt.Sprintf("<%s%s?%s>; rel=%q", c.sandbox.apiURL(), c.Path, query.Encode(), relation))
+		links = append(links, c.link(relation, query))
 	}
 	if number < last {
 		link("next", number+1)
@@ -204,6 +214,14 @@ func paged[T, U any](c *call, items []T, render func(page []T) U) *reply {
 		answer.with("Link", strings.Join(links, ", "))
 	}
 	return answer
+}
+
+func (c *call) pageSize() int {
+	return min(positive(c.Query.Get("per_page"), defaultPageSize), maxPageSize)
+}
+
+func (c *call) link(relation string, query url.Values) string {
+	return fmt.Sprintf("<%s%s?%s>; rel=%q", c.sandbox.apiURL(), c.Path, query.Encode(), relation)
 }
 
 func positive(text string, fallback int) int {

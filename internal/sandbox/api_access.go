@@ -18,6 +18,18 @@ func listInstallations(c *call) *reply {
 	return list(c, c.sandbox.installations(), (*installation).json)
 }
 
+func (s *Sandbox) installation(id int64) (*installation, bool) {
+	return find(s.installations(), func(i *installation) bool { return i.id == id })
+}
+
+func getInstallation(c *call) *reply {
+	i, ok := c.sandbox.installation(c.id())
+	if !ok {
+		return notFound()
+	}
+	return respond(http.StatusOK, i.json())
+}
+
 func listRepositories(c *call) *reply {
 	type pageJSON struct {
 		Total        int               `json:"total_count"`

@@ -31,7 +31,7 @@ func (t *token) reaches(r *Repository) bool {
 }
 
 func (t *token) allows(permission Permission, access Access) bool {
-	return t.installation.grants.allows(permission, access) &&
+	return t.installation.suspended.IsZero() && t.installation.grants.allows(permission, access) &&
 		(t.grants == nil || permission == Metadata || t.grants.allows(permission, access))
 }
 
@@ -39,7 +39,9 @@ func (t *token) allows(permission Permission, access Access) bool {
 func (s *Sandbox) ExpireTokens() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	clear(s.tokens)
+	for _, t := range s.tokens {
+		t.expires = time.Time{}
+	}
 }
 
 func (s *Sandbox) validToken(secret string) *token {
@@ -83,6 +85,9 @@ func (c *call) authorize(permission Permission) *reply {
 	if c.token = s.validToken(secret); c.token == nil || !bearer && !strings.EqualFold(scheme, "token") {
 		return failure(http.StatusUnauthorized, "Bad credentials")
 	}
+	if !c.token.installation.suspended.IsZero() {
+		return suspended()
+	}
 	if name, ok := c.params["repo"]; ok {
 		c.repo = s.repositories[strings.ToLower(c.params["owner"]+"/"+name)]
 		if !c.token.reaches(c.repo) {
@@ -104,6 +109,27 @@ func (c *call) authorize(permission Permission) *reply {
 		return failure(http.StatusForbidden, "Repository was archived so is read-only.")
 	}
 	return nil
+}
+
+func suspended() *reply { return failure(http.StatusForbidden, "This installation has been suspended") }
+
+// credential is the token that a request to the API or to git carries.
+func credential(r *http.Request) string {
+	if _, password, ok := r.BasicAuth(); ok {
+		return password
+	}
+	_, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	return secret
+}
+
+// installationOf says whose request it is, even if the token has expired.
+func (s *Sandbox) installationOf(r *http.Request) int64 {
+	if t := s.tokens[credential(r)]; t != nil {
+		return t.installation.id
+	}
+	var id int64
+	_, _ = fmt.Sscanf(r.URL.Path, apiPrefix+"/app/installations/%d/access_tokens", &id) // zero for any other path
+	return id
 }
 
 // redirect sends the call on to a renamed repository.
@@ -135,9 +161,12 @@ type tokenJSON struct {
 
 func createToken(c *call) *reply {
 	s := c.sandbox
-	i, ok := find(s.installations(), func(i *installation) bool { return i.id == c.id() })
+	i, ok := s.installation(c.id())
 	if !ok {
 		return notFound()
+	}
+	if !i.suspended.IsZero() {
+		return suspended()
 	}
 	request, refusal := decode[tokenRequestJSON](c)
 	if refusal != nil {

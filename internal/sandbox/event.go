@@ -72,7 +72,7 @@ var subscriptions = map[string]Permission{
 // emit queues an event about a repository, if the App is there to hear it.
 func (r *Repository) emit(name, sender string, payload event) {
 	s, i := r.sandbox, r.owner.installation
-	if !i.covers(r) || !i.grants.allows(subscriptions[name], ReadAccess) {
+	if !i.covers(r) || !i.suspended.IsZero() || !i.grants.allows(subscriptions[name], ReadAccess) {
 		return
 	}
 	payload.Repository = r.json()

@@ -2,15 +2,13 @@ package sandbox
 
 import (
 	"bytes"
-	"cmp"
 	"io"
 	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
+	"time"
 )
 
 const (
@@ -30,22 +28,25 @@ const (
 
 // Exchange is a request that the sandbox received, and its answer.
 type Exchange struct {
-	Service Service
-	Method  string
+	At           time.Time // when it arrived, by the sandbox's clock
+	Installation int64     // whose token it carried or asked for, if anybody's
+	Service      Service
+	Method       string
 	// Path is escaped, and relative to the service: /repos/o/r/pulls,
 	// /o/r.git/git-upload-pack, /chat.postMessage.
 	Path     string
 	Query    url.Values
 	Request  []byte
-	Status   int
+	Status   int    // zero if the client left first
 	Response []byte // not kept for git
-	Faulted  bool   // the answer came from a Fault
+	Bytes    int    // the size of the answer, git's too
+	Faulted  bool   // it met a Fault
 }
 
 // IsWrite reports whether the request tried to change what people see.
 func (e Exchange) IsWrite() bool {
 	if e.Service == GitHubAPI {
-		return e.Method != http.MethodGet && !strings.HasSuffix(e.Path, "/access_tokens")
+		return e.Method != http.MethodGet && !strings.HasPrefix(e.Path, "/app")
 	}
 	return e.Path == postMessagePath
 }
@@ -57,44 +58,6 @@ func (s *Sandbox) Exchanges() []Exchange {
 	return slices.Clone(s.exchanges)
 }
 
-// Fault makes requests to any service fail.
-type Fault struct {
-	Method string // empty for any
-	Path   string // a pattern for [Exchange.Path], in which * is one segment and ** any number
-	Times  int    // how many requests fail; the default is one
-	Status int    // the default is 502
-	Header http.Header
-	Body   string // the default is a JSON message that names the status
-	Stored bool   // the request takes effect all the same
-}
-
-// Fail arms a fault. Where several match a request, the oldest applies.
-func (s *Sandbox) Fail(fault Fault) {
-	fault.Times = max(fault.Times, 1)
-	fault.Status = cmp.Or(fault.Status, http.StatusBadGateway)
-	fault.Body = cmp.Or(fault.Body, `{"message":"`+http.StatusText(fault.Status)+`"}`)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.faults = append(s.faults, &fault)
-}
-
-// Recover disarms all faults.
-func (s *Sandbox) Recover() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.faults = nil
-}
-
-func (s *Sandbox) takeFault(e Exchange) *Fault {
-	for _, f := range s.faults {
-		if f.Times > 0 && cmp.Or(f.Method, e.Method) == e.Method && doublestar.MatchUnvalidated(f.Path, e.Path) {
-			f.Times--
-			return f
-		}
-	}
-	return nil
-}
-
 // serve passes a request to its service, applies faults and keeps the log. It
 // and the services' handlers are called without the lock.
 func (s *Sandbox) serve(w http.ResponseWriter, r *http.Request) {
@@ -103,13 +66,8 @@ func (s *Sandbox) serve(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	e := Exchange{Service: Git, Method: r.Method, Path: r.URL.EscapedPath(), Query: r.URL.Query(), Request: body}
-	handle := s.serveGit
-	if path, ok := strings.CutPrefix(e.Path, apiPrefix+"/"); ok {
-		e.Service, e.Path, handle = GitHubAPI, "/"+path, s.serveAPI
-	} else if path, ok := strings.CutPrefix(e.Path, slackPrefix+"/"); ok {
-		e.Service, e.Path, handle = SlackAPI, "/"+path, s.slack.serve
-	}
+	e := Exchange{At: s.options.Now(), Method: r.Method, Path: r.URL.EscapedPath(), Query: r.URL.Query(), Request: body}
+	handle := s.route(&e)
 
 	s.mu.Lock()
 	if s.lifetime.Err() != nil {
@@ -119,29 +77,54 @@ func (s *Sandbox) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	s.background.Add(1)
 	defer s.background.Done()
+	e.Installation = s.installationOf(r)
 	fault := s.takeFault(e)
 	s.mu.Unlock()
 
 	var answer *reply
-	if fault == nil || fault.Stored {
+	if e.Faulted = fault != nil; e.Faulted {
+		answer = fault.apply(r.Context().Done(), func() *reply { return handle(r, e) })
+	} else {
 		answer = handle(r, e)
 	}
-	if fault != nil {
-		e.Faulted = true
-		answer = newReply(fault.Status, jsonType, []byte(fault.Body))
-		maps.Copy(answer.header, fault.Header)
+	s.logExchange(e, answer)
+	if answer == nil {
+		panic(http.ErrAbortHandler) // or net/http would answer 200
 	}
-	e.Status = answer.status
-	if e.Service != Git {
-		e.Response = answer.body.Bytes()
-	}
-	s.mu.Lock()
-	s.exchanges = append(s.exchanges, e)
-	s.mu.Unlock()
-
 	maps.Copy(w.Header(), answer.header)
+	w.Header().Set("Date", s.now().Format(http.TimeFormat))
 	w.WriteHeader(answer.status)
 	_, _ = w.Write(answer.body.Bytes()) // a client that has left is no fault of ours
+}
+
+// route finds an exchange's service, and makes its path relative to that.
+func (s *Sandbox) route(e *Exchange) func(*http.Request, Exchange) *reply {
+	if path, ok := strings.CutPrefix(e.Path, apiPrefix+"/"); ok {
+		e.Service, e.Path = GitHubAPI, "/"+path
+		return s.serveAPI
+	}
+	if path, ok := strings.CutPrefix(e.Path, slackPrefix+"/"); ok {
+		e.Service, e.Path = SlackAPI, "/"+path
+		return s.slack.serve
+	}
+	e.Service = Git
+	if gitPath.MatchString(e.Path) {
+		return s.serveLaggingGit
+	}
+	return s.serveGit
+}
+
+// logExchange takes the lock.
+func (s *Sandbox) logExchange(e Exchange, answer *reply) {
+	if answer != nil {
+		e.Status, e.Bytes = answer.status, answer.body.Len()
+		if e.Service != Git {
+			e.Response = answer.body.Bytes()
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.exchanges = append(s.exchanges, e)
 }
 
 // reply is an answer that has not been sent yet.

@@ -100,22 +100,22 @@ type installationJSON struct {
 }
 
 type installationDetailsJSON struct {
-	Account         accountJSON `json:"account"`
-	AppID           int64       `json:"app_id"`
-	AppSlug         string      `json:"app_slug"`
-	TargetID        int64       `json:"target_id"`
-	TargetType      string      `json:"target_type"`
-	Selection       string      `json:"repository_selection"`
-	Permissions     grants      `json:"permissions"`
-	Events          []string    `json:"events"`
-	AccessTokensURL string      `json:"access_tokens_url"`
-	RepositoriesURL string      `json:"repositories_url"`
-	HTMLURL         string      `json:"html_url"`
-	CreatedAt       time.Time   `json:"created_at"`
-	UpdatedAt       time.Time   `json:"updated_at"`
-	SingleFileName  null        `json:"single_file_name"`
-	SuspendedAt     null        `json:"suspended_at"`
-	SuspendedBy     null        `json:"suspended_by"`
+	Account         accountJSON  `json:"account"`
+	AppID           int64        `json:"app_id"`
+	AppSlug         string       `json:"app_slug"`
+	TargetID        int64        `json:"target_id"`
+	TargetType      string       `json:"target_type"`
+	Selection       string       `json:"repository_selection"`
+	Permissions     grants       `json:"permissions"`
+	Events          []string     `json:"events"`
+	AccessTokensURL string       `json:"access_tokens_url"`
+	RepositoriesURL string       `json:"repositories_url"`
+	HTMLURL         string       `json:"html_url"`
+	CreatedAt       time.Time    `json:"created_at"`
+	UpdatedAt       time.Time    `json:"updated_at"`
+	SingleFileName  null         `json:"single_file_name"`
+	SuspendedAt     *time.Time   `json:"suspended_at"`
+	SuspendedBy     *github.User `json:"suspended_by"`
 }
 
 // accountJSON has an enterprise's properties as well as a user's, because
@@ -129,6 +129,10 @@ func (i *installation) json() installationJSON {
 	s := i.account.sandbox
 	account := accountJSON{s.userJSON(i.account.login), i.account.login}
 	account.Name, account.CreatedAt, account.UpdatedAt = account.Login, timestamp(s.started), timestamp(s.started)
+	var suspendedBy *github.User
+	if !i.suspended.IsZero() {
+		suspendedBy = s.userJSON(administrator)
+	}
 	return installationJSON{
 		ID:     i.id,
 		NodeID: nodeID("I", i.id),
@@ -146,6 +150,8 @@ func (i *installation) json() installationJSON {
 			HTMLURL:         fmt.Sprint(s.url, "/organizations/", i.account.login, "/settings/installations/", i.id),
 			CreatedAt:       i.created,
 			UpdatedAt:       i.created,
+			SuspendedAt:     optional(i.suspended),
+			SuspendedBy:     suspendedBy,
 		},
 	}
 }

@@ -251,6 +251,9 @@ func (p *PullRequest) push(parent *object.Commit, change Commit) (string, error)
 func (p *PullRequest) followBranch() {
 	p.head = p.source.tip(p.branch)
 	p.repo.refs[fmt.Sprintf("refs/pull/%d/head", p.number)] = p.head
+	if p.repo.lag > 0 {
+		p.repo.lagging[p.head.Hash] = p.repo.lag
+	}
 }
 
 func (p *PullRequest) synchronize(pusher string) {

@@ -51,6 +51,8 @@ type Repository struct {
 	visibility       Visibility
 	archived         bool
 	wholeFetchesOnly bool
+	lag              int
+	lagging          map[plumbing.Hash]int // fetches yet to be denied
 	refs             map[string]*object.Commit
 	collaborators    map[string]Role
 	labels           []*label

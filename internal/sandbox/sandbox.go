@@ -40,8 +40,8 @@ const (
 // Options configure a sandbox. The zero value works.
 type Options struct {
 	// Now dates commits, comments, events and messages; the default is
-	// time.Now. Credentials and rate limits keep to the real clock, because
-	// the client libraries do.
+	// time.Now. Rate limits and people's tokens go by it too. The App's own
+	// credentials keep to the real clock, because the client libraries do.
 	Now func() time.Time
 
 	// RequiredCheck names the check that must pass before any merge.
@@ -87,6 +87,7 @@ type Sandbox struct {
 	hook         hook
 	faults       []*Fault
 	exchanges    []Exchange
+	earlyCalls   int
 }
 
 // One key serves all the sandboxes of a process: making it takes longer than
@@ -131,7 +132,7 @@ func Start(options Options) (*Sandbox, error) {
 		repositories: map[string]*Repository{},
 		tokens:       map[string]*token{},
 	}
-	s.started = s.now()
+	s.started, s.hook.progress = s.now(), sync.NewCond(&s.mu)
 	s.lifetime, s.stop = context.WithCancel(context.Background())
 	s.server = &http.Server{Handler: http.HandlerFunc(s.serve), ReadHeaderTimeout: time.Minute}
 	s.background.Go(func() { _ = s.server.Serve(listener) }) // returns when Close is called

@@ -33,12 +33,14 @@ type Slack struct {
 	down        bool
 	rateLimited bool
 	noHistory   bool
+	scopes      []string
 }
 
 type channel struct {
 	id       string
 	name     string
 	state    ChannelState
+	private  bool
 	messages []Message
 	lastPost time.Time
 }
@@ -59,7 +61,7 @@ type MessageMetadata struct {
 }
 
 func newSlack(now func() time.Time) *Slack {
-	return &Slack{token: "xoxb-" + rand.Text(), now: now}
+	return &Slack{token: "xoxb-" + rand.Text(), now: now, scopes: []string{"chat:write", "channels:history", "groups:history", "channels:read", "groups:read"}}
 }
 
 // SetChannel creates a channel or changes its state, and returns its id. Here
@@ -74,6 +76,23 @@ func (s *Slack) SetChannel(name string, state ChannelState) string {
 	}
 	c.state = state
 	return c.id
+}
+
+// MakePrivate makes a channel private. Unless the bot has joined, it is not found.
+func (s *Slack) MakePrivate(name string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if c, ok := s.channel(name); ok {
+		c.private = true
+	}
+}
+
+// SetScopes replaces the token's scopes. It starts with chat:write, and with the
+// history and read scopes of channels and groups.
+func (s *Slack) SetScopes(scopes ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.scopes = scopes
 }
 
 // Messages returns a channel's messages and replies, oldest first.

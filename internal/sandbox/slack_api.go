@@ -17,10 +17,11 @@ import (
 )
 
 const (
-	postMessagePath = "/chat.postMessage"
-	maxMessageText  = 40000
-	defaultHistory  = 100
-	maxHistory      = 999
+	postMessagePath  = "/chat.postMessage"
+	maxMessageText   = 40000
+	defaultSlackPage = 100
+	maxSlackPage     = 999
+	botID            = "B0000000001"
 )
 
 var eventType = regexp.MustCompile(`^\w+$`)
@@ -42,7 +43,17 @@ func (s *Slack) serve(r *http.Request, e Exchange) *reply {
 	default:
 		return slackError("invalid_auth")
 	}
-	switch e.Path {
+	return s.call(e.Path, args).with("X-OAuth-Scopes", strings.Join(s.scopes, ","))
+}
+
+func (s *Slack) call(method string, args url.Values) *reply {
+	switch method {
+	case "/auth.test":
+		return s.identify()
+	case "/conversations.list":
+		return s.listChannels(args)
+	case "/conversations.info":
+		return s.describeChannel(args)
 	case postMessagePath:
 		return s.postMessage(args)
 	case "/conversations.history":
@@ -82,6 +93,8 @@ func arguments(header http.Header, e Exchange) (url.Values, bool) {
 type slackJSON struct {
 	OK       bool          `json:"ok"`
 	Error    string        `json:"error,omitzero"`
+	Needed   string        `json:"needed,omitzero"`
+	Provided string        `json:"provided,omitzero"`
 	Channel  string        `json:"channel,omitzero"`
 	TS       string        `json:"ts,omitzero"`
 	Message  messageJSON   `json:"message,omitzero"`
@@ -104,7 +117,7 @@ type messageJSON struct {
 }
 
 func (m Message) json() messageJSON {
-	return messageJSON{"message", "B0000000001", m.TS, m.ThreadTS, m.Text, m.Blocks, m.Metadata}
+	return messageJSON{"message", botID, m.TS, m.ThreadTS, m.Text, m.Blocks, m.Metadata}
 }
 
 func slackError(code string, details ...string) *reply {
@@ -114,13 +127,16 @@ func slackError(code string, details ...string) *reply {
 }
 
 func (s *Slack) postMessage(args url.Values) *reply {
+	if refusal := s.need("chat:write"); refusal != nil {
+		return refusal
+	}
 	c, ok := s.channel(args.Get("channel"))
 	switch {
-	case !ok:
+	case !ok || c.hidden():
 		return slackError("channel_not_found")
 	case c.state == Archived:
 		return slackError("is_archived")
-	case c.state == NotJoined:
+	case c.state == NotJoined && !slices.Contains(s.scopes, "chat:write.public"):
 		return slackError("not_in_channel")
 	case s.rateLimited && time.Since(c.lastPost) < time.Second:
 		return respond(http.StatusTooManyRequests, slackJSON{Error: "ratelimited"}).with("Retry-After", "1")
@@ -182,12 +198,12 @@ func thread(c *channel, args url.Values) ([]Message, *reply) {
 }
 
 func (s *Slack) read(args url.Values, source func(*channel, url.Values) ([]Message, *reply)) *reply {
-	c, ok := s.channel(args.Get("channel"))
+	c, refusal := s.readable(args, "history")
 	switch {
 	case s.noHistory:
 		return slackError("missing_scope")
-	case !ok || c.id != args.Get("channel"): // a name won't do here
-		return slackError("channel_not_found")
+	case refusal != nil:
+		return refusal
 	case c.state == NotJoined:
 		return slackError("not_in_channel")
 	}
@@ -196,20 +212,8 @@ func (s *Slack) read(args url.Values, source func(*channel, url.Values) ([]Messa
 		return refusal
 	}
 	messages = filter(messages, func(m Message) bool { return inWindow(m.TS, args) })
-	if cursor := args.Get("cursor"); cursor != "" {
-		start := slices.IndexFunc(messages, func(m Message) bool { return m.TS == cursor })
-		if start < 0 {
-			return slackError("invalid_cursor")
-		}
-		messages = messages[start:]
-	}
-
-	answer := slackJSON{OK: true}
-	limit := min(positive(args.Get("limit"), defaultHistory), maxHistory)
-	if len(messages) > limit {
-		answer.HasMore, answer.Metadata.NextCursor = true, messages[limit].TS
-	}
-	answer.Messages = each(first(messages, limit), func(m Message) messageJSON {
+	messages, answer := slackPage(messages, args, func(m Message) string { return m.TS })
+	answer.Messages = each(messages, func(m Message) messageJSON {
 		if !isSet(args, "include_all_metadata") {
 			m.Metadata.Payload = nil
 		}

@@ -7,9 +7,12 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
+	"net/url"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -18,26 +21,42 @@ import (
 const (
 	deliveryTimeout = 10 * time.Second
 	maxPayloadBytes = 25 << 20
+	firstDeliveryID = 1 << 40 // GitHub's are beyond 32 bits too
 )
 
-var errDropped = errors.New("dropped")
+var (
+	errDropped    = errors.New("dropped")
+	errOffMachine = errors.New("the sandbox sends nothing beyond this machine")
+)
 
 // Delivery is one attempt to send a webhook.
 type Delivery struct {
-	GUID    string
-	Event   string
-	Action  string
-	Payload []byte
-	Status  int   // the receiver's answer
-	Err     error // why there was none
+	GUID         string
+	Event        string
+	Action       string
+	Installation int64
+	Repository   int64
+	Payload      []byte
+	Redelivery   bool
+
+	ID     int64 // of the attempt
+	At     time.Time
+	Status int   // the receiver's answer
+	Err    error // why there was none
+	took   time.Duration
 }
 
 // hook is the App's webhook.
 type hook struct {
-	url      string
-	dropping bool
-	outbox   []Delivery // caused by the change that holds the lock
-	log      []Delivery
+	url     string
+	weather func(Delivery) Fate
+	outbox  []Delivery // caused by the change that holds the lock
+	held    []Delivery
+	log     []Delivery
+
+	// These count the API calls whose webhooks go out in the background.
+	begun, finished int
+	progress        *sync.Cond
 }
 
 func (h *hook) take() []Delivery {
@@ -54,13 +73,6 @@ func (s *Sandbox) SetWebhookURL(url string) {
 	s.hook.url = url
 }
 
-// DropWebhooks starts or stops losing webhooks. They are still logged.
-func (s *Sandbox) DropWebhooks(drop bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.hook.dropping = drop
-}
-
 // Deliveries returns every finished attempt. A failed one is never retried.
 func (s *Sandbox) Deliveries() []Delivery {
 	s.mu.Lock()
@@ -71,32 +83,69 @@ func (s *Sandbox) Deliveries() []Delivery {
 // Redeliver sends a webhook again, under the same GUID, and returns the new
 // attempt.
 func (s *Sandbox) Redeliver(d Delivery) Delivery {
-	s.mu.Lock()
-	url, dropping := s.hook.url, s.hook.dropping
-	s.mu.Unlock()
+	d.Redelivery = true
+	return s.send(d)
+}
 
-	d.Status, d.Err = 0, errDropped
-	if url != "" && !dropping && len(d.Payload) <= maxPayloadBytes {
-		d.Status, d.Err = s.post(url, d)
-	}
-
+// AwaitWebhooks waits for those that the App's own calls have caused, which go
+// out in the background. It returns how many calls have caused any so far.
+func (s *Sandbox) AwaitWebhooks() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.hook.log = append(s.hook.log, d)
-	return d
+	for s.hook.finished < s.hook.begun {
+		s.hook.progress.Wait()
+	}
+	return s.hook.finished
+}
+
+func (s *Sandbox) enqueue(name string, payload event) {
+	d := Delivery{GUID: uuid.NewString(), Event: name, Action: payload.Action, Installation: payload.Installation.ID, Payload: encode(payload)}
+	if payload.Repository != nil {
+		d.Repository = payload.Repository.GetID()
+	}
+	s.hook.outbox = append(s.hook.outbox, d)
 }
 
 // deliver is called without the lock.
 func (s *Sandbox) deliver(deliveries []Delivery) {
 	for _, d := range deliveries {
-		s.Redeliver(d)
+		s.send(d)
 	}
 }
 
-func (s *Sandbox) enqueue(name string, payload event) {
-	s.hook.outbox = append(s.hook.outbox, Delivery{
-		GUID: uuid.NewString(), Event: name, Action: payload.Action, Payload: encode(payload),
+func (s *Sandbox) deliverLater(deliveries []Delivery) {
+	s.hook.begun++
+	s.background.Go(func() {
+		s.deliver(deliveries)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.hook.finished++
+		s.hook.progress.Broadcast()
 	})
+}
+
+// attempt takes the lock.
+func (s *Sandbox) attempt(d Delivery) Delivery {
+	s.mu.Lock()
+	url := s.hook.url
+	s.mu.Unlock()
+
+	began := time.Now()
+	d.Status, d.Err = 0, errDropped
+	if url != "" && len(d.Payload) <= maxPayloadBytes {
+		d.Status, d.Err = s.post(url, d)
+	}
+	d.took = time.Since(began)
+	return s.logAttempt(d)
+}
+
+// logAttempt takes the lock.
+func (s *Sandbox) logAttempt(d Delivery) Delivery {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	d.ID, d.At = firstDeliveryID+int64(len(s.hook.log)), s.now()
+	s.hook.log = append(s.hook.log, d)
+	return d
 }
 
 // post needs no lock.
@@ -104,6 +153,9 @@ func (s *Sandbox) post(url string, d Delivery) (status int, err error) {
 	request, err := http.NewRequestWithContext(s.lifetime, http.MethodPost, url, bytes.NewReader(d.Payload))
 	if err != nil {
 		return 0, fmt.Errorf("webhook URL: %w", err)
+	}
+	if !isLoopback(request.URL) {
+		return 0, errOffMachine
 	}
 	signature := hmac.New(sha256.New, []byte(s.secret))
 	signature.Write(d.Payload)
@@ -119,6 +171,10 @@ func (s *Sandbox) post(url string, d Delivery) (status int, err error) {
 		return 0, err
 	}
 	return response.StatusCode, response.Body.Close()
+}
+
+func isLoopback(u *url.URL) bool {
+	return u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()
 }
 
 func newHookClient() *http.Client {

@@ -90,11 +90,12 @@ func (s *Stage) Settle(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for {
+		echoes := s.AwaitWebhooks()
 		busy, next, err := s.server.Backlog(ctx)
 		switch wait := next.Sub(s.Now()); {
 		case err != nil:
 			return fmt.Errorf("waiting for the server: %w", err)
-		case busy:
+		case busy || s.AwaitWebhooks() != echoes:
 		case next.IsZero() || wait > shortWait:
 			return nil
 		default:

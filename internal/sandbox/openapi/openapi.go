@@ -28,7 +28,7 @@ var ErrNoDescription = errors.New("not checked against GitHub's OpenAPI descript
 // prose, and lists them only here and there.
 var generalStatuses = []int{
 	http.StatusMovedPermanently, http.StatusTemporaryRedirect,
-	http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusUnprocessableEntity,
+	http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusUnprocessableEntity, http.StatusTooManyRequests,
 }
 
 var load = sync.OnceValues(func() (*description, error) {
