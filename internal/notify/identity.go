@@ -1,0 +1,25 @@
+package notify
+
+import (
+	"context"
+	"strings"
+)
+
+// Identity is whose a token is.
+type Identity struct {
+	Workspace, Name string
+	// Bot is false for a person's own token.
+	Bot bool
+	// Scopes is empty where Slack doesn't say.
+	Scopes []string
+}
+
+// Identity tries the token.
+func (s *Slack) Identity(ctx context.Context) (Identity, error) {
+	answer, err := s.client.AuthTestContext(ctx)
+	if err != nil {
+		return Identity{}, err
+	}
+	scopes := strings.Fields(strings.ReplaceAll(answer.Header.Get("X-OAuth-Scopes"), ",", " "))
+	return Identity{Workspace: answer.Team, Name: answer.User, Bot: answer.BotID != "", Scopes: scopes}, nil
+}
