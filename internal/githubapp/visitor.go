@@ -1,0 +1,131 @@
+package githubapp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/google/go-github/v62/github"
+	"golang.org/x/oauth2"
+	"golang.org/x/sync/errgroup"
+)
+
+// ErrBadToken is a token that is not GitHub's, or is no longer.
+var ErrBadToken = errors.New("GitHub doesn't accept the token")
+
+// OAuthEndpoint is where people sign in.
+func (a *App) OAuthEndpoint() oauth2.Endpoint {
+	return oauth2.Endpoint{AuthURL: a.web + "/login/oauth/authorize", TokenURL: a.web + "/login/oauth/access_token", AuthStyle: oauth2.AuthStyleInParams}
+}
+
+// Readable asks whose a token is, and returns the sorted IDs of the repositories
+// that it can read. An installation's token, such as that of Actions, has no login.
+func (a *App) Readable(ctx context.Context, token string) (login string, ids []int64, err error) {
+	v := visitor{a.client(&oauth2.Transport{Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token})})}
+	var list func(context.Context) ([]*github.Repository, error)
+	kind, _, _ := strings.Cut(token, "_")
+	switch kind {
+	case "ghu":
+		list = v.throughApp
+	case "ghp", "gho", "github":
+		list = v.personal
+	case "ghs":
+		list = v.installed
+	default: // it may be a secret of some other kind, so it goes nowhere
+		return "", nil, ErrBadToken
+	}
+
+	var user *github.User
+	var repos []*github.Repository
+	if kind != "ghs" {
+		user, _, err = v.Users.Get(ctx, "")
+	}
+	if err == nil {
+		repos, err = list(ctx)
+	}
+	if Refused(err, http.StatusUnauthorized) || Refused(err, http.StatusForbidden) {
+		return "", nil, ErrBadToken
+	} else if err != nil {
+		return "", nil, fmt.Errorf("asking GitHub what a token can read: %w", err)
+	}
+	for _, repo := range repos {
+		ids = append(ids, repo.GetID())
+	}
+	slices.Sort(ids)
+	return user.GetLogin(), slices.Compact(ids), nil
+}
+
+// visitor calls GitHub with someone else's token.
+type visitor struct{ *github.Client }
+
+func (v visitor) throughApp(ctx context.Context) (repos []*github.Repository, _ error) {
+	installations, err := Pages(func(page github.ListOptions) ([]*github.Installation, *github.Response, error) {
+		return v.Apps.ListUserInstallations(ctx, &page)
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, installation := range installations {
+		some, err := listRepositories(func(page *github.ListOptions) (*github.ListRepositories, *github.Response, error) {
+			return v.Apps.ListUserRepos(ctx, installation.GetID(), page)
+		})
+		// One account that shuts a person out, or suspends the App, costs them only its own.
+		if err != nil && !denied(err) {
+			return nil, err
+		}
+		repos = append(repos, some...)
+	}
+	return repos, nil
+}
+
+func (v visitor) personal(ctx context.Context) ([]*github.Repository, error) {
+	return pagesAtOnce(func(page github.ListOptions) ([]*github.Repository, *github.Response, error) {
+		return v.Repositories.ListByAuthenticatedUser(ctx, &github.RepositoryListByAuthenticatedUserOptions{ListOptions: page})
+	})
+}
+
+func (v visitor) installed(ctx context.Context) ([]*github.Repository, error) {
+	return listRepositories(func(page *github.ListOptions) (*github.ListRepositories, *github.Response, error) {
+		return v.Apps.ListRepos(ctx, page)
+	})
+}
+
+func denied(err error) bool {
+	return Refused(err, http.StatusForbidden) || Refused(err, http.StatusNotFound)
+}
+
+func listRepositories(get func(*github.ListOptions) (*github.ListRepositories, *github.Response, error)) ([]*github.Repository, error) {
+	return pagesAtOnce(func(page github.ListOptions) ([]*github.Repository, *github.Response, error) {
+		list, response, err := get(&page)
+		if err != nil {
+			return nil, response, err
+		}
+		return list.Repositories, response, nil
+	})
+}
+
+// pagesAtOnce is Pages for when a person waits: once GitHub has said how many
+// there are, it asks for several at a time.
+func pagesAtOnce[T any](get func(page github.ListOptions) ([]T, *github.Response, error)) (items []T, _ error) {
+	const atOnce = 8
+	for first, count := 1, 1; first != 0; {
+		pages, responses := make([][]T, count), make([]*github.Response, count)
+		var group errgroup.Group
+		for i := range count {
+			group.Go(func() (err error) {
+				pages[i], responses[i], err = get(github.ListOptions{Page: first + i, PerPage: 100})
+				return err
+			})
+		}
+		if err := group.Wait(); err != nil {
+			return nil, err
+		}
+		items = append(items, slices.Concat(pages...)...)
+		last := responses[count-1]
+		first, count = last.NextPage, min(max(last.LastPage-last.NextPage+1, 1), atOnce)
+	}
+	return items, nil
+}

@@ -1,0 +1,81 @@
+package signin
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"golang.org/x/sync/singleflight"
+
+	"github.com/contractbot/contractbot/internal/githubapp"
+)
+
+const (
+	// An answer is renewed in the background once it is stale, so that only a
+	// person's first page waits for GitHub. It is never used once it has lapsed.
+	staleAfter  = time.Minute
+	lapsesAfter = 2 * time.Minute
+
+	answersKept = 2000
+	patience    = 45 * time.Second
+)
+
+// viewers remembers what GitHub said of each token lately, under the token's hash.
+type viewers struct {
+	github  GitHub
+	now     func() time.Time
+	answers *lru.Cache[string, answer]
+	asking  singleflight.Group
+}
+
+// answer is a viewer, or ErrBadToken. An outage is not remembered.
+type answer struct {
+	viewer Viewer
+	err    error
+	asked  time.Time
+}
+
+func newViewers(config Config) (*viewers, error) {
+	answers, err := lru.New[string, answer](answersKept)
+	return &viewers{github: config.GitHub, now: config.Now, answers: answers}, err
+}
+
+func (v *viewers) of(ctx context.Context, token string) (Viewer, error) {
+	hash := sha256.Sum256([]byte(token))
+	key := string(hash[:])
+	last, _ := v.answers.Get(key)
+	age := v.now().Sub(last.asked)
+	if age < staleAfter {
+		return last.viewer, last.err
+	}
+	renewed := v.asking.DoChan(key, func() (any, error) { return v.ask(ctx, key, token) })
+	if age < lapsesAfter {
+		return last.viewer, last.err
+	}
+	select {
+	case result := <-renewed:
+		viewer, _ := result.Val.(Viewer)
+		return viewer, result.Err
+	case <-ctx.Done():
+		return Viewer{}, ctx.Err()
+	}
+}
+
+// ask outlives the request that began it, since others may be waiting.
+func (v *viewers) ask(ctx context.Context, key, token string) (Viewer, error) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	defer cancel()
+	a := answer{asked: v.now()}
+	switch login, repositories, err := v.github.Readable(ctx, token); {
+	case errors.Is(err, githubapp.ErrBadToken):
+		a.err = ErrBadToken
+	case err != nil:
+		return Viewer{}, err
+	default:
+		a.viewer = Viewer{login, repositories}
+	}
+	v.answers.Add(key, a)
+	return a.viewer, a.err
+}
