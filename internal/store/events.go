@@ -37,6 +37,7 @@ func (s *Store) Receive(ctx context.Context, e Event) error {
 		if !tx.exec(`INSERT INTO events VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, e.Delivery, e.Name, asJSON(&e), millis(s.now())) {
 			return
 		}
+		tx.delivery = e.Delivery
 		repo := e.Repository
 		if repo.ID != 0 {
 			tx.meetRepository(repo)

@@ -72,12 +72,11 @@ func (tx *Tx) SurveyPulls(repo Repository, open map[int]string) {
 // that affected picks. A review that is under way may have read the old state
 // and not yet said what it rests on, so it goes again too.
 func (tx *Tx) ReviewAgain(installation int64, affected func(Pull) bool) {
+	tx.exec(`UPDATE tasks SET raised = raised + 1 WHERE lane = $1 AND job > 0 AND kind = $2`, installation, task.Pull)
 	for _, pull := range allIn(tx, (*Pull).columns, `SELECT `+pullFields+` FROM pulls p JOIN repositories r ON r.id = p.repository
 			WHERE r.installation = $1 AND r.active AND p.open`, installation) {
-		if t := task.ForPull(pull.Repository, pull.Number); affected(pull) {
-			tx.WantLater(t)
-		} else {
-			tx.exec(`UPDATE tasks SET raised = raised + 1 WHERE key = $1 AND raised > 0`, t.Key())
+		if affected(pull) {
+			tx.WantLater(task.ForPull(pull.Repository, pull.Number))
 		}
 	}
 }

@@ -2,132 +2,114 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"log/slog"
 	"time"
 
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"github.com/riverqueue/river/rivertype"
 
 	"github.com/contractbot/contractbot/internal/task"
 )
 
-// Handler does a task that has failed so many times in a row before.
-type Handler func(ctx context.Context, t task.Task, failures int) Next
-
-// Next is what a run of a task leaves behind.
-type Next struct {
-	// Due is when to run it again, if ever. An event runs it sooner.
-	Due    time.Time
-	Failed bool
-}
-
+// A wanted task waits in a lane: its installation's, Slack's or the App's own.
+// Only a few from each lane are handed to River at a time, so a burst or an
+// outage in one lane leaves workers for the others. A task has at most one job,
+// and so never runs beside itself.
 const (
-	// Slack has a queue of its own, so that an outage there holds up no review.
-	slackQueue = "slack"
-	jobTimeout = 10 * time.Minute
-	// drainTimeout is how long running tasks get at a shutdown. One that is cut
-	// short runs again at the next start.
-	drainTimeout = 20 * time.Second
-	timerTick    = 100 * time.Millisecond
+	slackLane = -1
+
+	// A lane is so wide for each replica, and keeps well under GitHub's 100 requests at once.
+	laneWidth, widestLane = 8, 48
+	workers               = 3 * laneWidth
+
+	// turnTaken is how far each task puts back the next of its repository, so
+	// that other repositories' get in between.
+	turnTaken = 250 * time.Millisecond
 )
 
-type job struct{ Task task.Task }
+// urgency orders a lane, least first.
+type urgency int
+
+const (
+	// finishing is for showing what has been decided already.
+	finishing urgency = iota
+	prompt
+	later
+)
+
+// Want asks for tasks to run, at least once after this transaction.
+func (tx *Tx) Want(tasks ...task.Task) { tx.want(prompt, tasks) }
+
+// WantLater is Want for tasks that should wait behind new events.
+func (tx *Tx) WantLater(tasks ...task.Task) { tx.want(later, tasks) }
+
+// want raises each task's counter, by which one that is running sees that it must go again.
+func (tx *Tx) want(asked urgency, tasks []task.Task) {
+	for _, t := range tasks {
+		urgency, lane := asked, t.Installation
+		switch t.Kind {
+		case task.Check, task.Comment:
+			urgency = finishing
+		case task.Post:
+			lane = slackLane
+		}
+		lane = firstIn(tx, only[int64], `INSERT INTO tasks (key, kind, task, raised, repository, urgency, since, delivery, lane, turn)
+			VALUES ($1, $2, $3, 1, $4, $5, $6, $7,
+				COALESCE((SELECT installation FROM repositories WHERE id = $4), $8),
+				COALESCE((SELECT MAX(turn) + $9 FROM tasks WHERE repository = $4 AND urgency = $5 AND raised > 0 AND turn + $9 > $6), $6))
+			ON CONFLICT (key) DO UPDATE SET raised = tasks.raised + 1, due = 0, lane = excluded.lane,
+				delivery = CASE excluded.delivery WHEN '' THEN tasks.delivery ELSE excluded.delivery END,
+				since    = CASE WHEN tasks.raised > 0 THEN tasks.since ELSE excluded.since END,
+				turn     = CASE WHEN tasks.raised > 0 AND tasks.urgency <= excluded.urgency THEN tasks.turn ELSE excluded.turn END,
+				urgency  = CASE WHEN tasks.raised > 0 AND tasks.urgency <= excluded.urgency THEN tasks.urgency ELSE excluded.urgency END
+			RETURNING lane`,
+			t.Key(), t.Kind, asJSON(&t), t.Repository, urgency, millis(tx.store.now()), tx.delivery, lane, turnTaken.Milliseconds())
+		tx.stir(lane)
+	}
+}
+
+// stir has a lane filled before the transaction commits.
+func (tx *Tx) stir(lane int64) {
+	if tx.stirred == nil {
+		tx.stirred = map[int64]bool{}
+	}
+	tx.stirred[lane] = true
+}
+
+// job is a task's turn to run.
+type job struct{ Key string }
 
 func (job) Kind() string { return "task" }
 
-func (s *Store) openQueue(ctx context.Context) (err error) {
-	// The folder's lock shows that whoever was running these jobs is dead.
-	// River would wait an hour to be sure.
-	if err := s.Write(ctx, func(tx *Tx) {
-		tx.exec(`UPDATE river_job SET state = 'available' WHERE state = 'running'`)
-		tx.exec(`DELETE FROM river_leader`)
-	}); err != nil {
-		return err
-	}
-	s.runner = &runner{store: s}
-	workers := river.NewWorkers()
-	river.AddWorker(workers, s.runner)
-	s.queue, err = river.NewClient(riversqlite.New(s.writer), &river.Config{
-		Queues:                      map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: 8}, slackQueue: {MaxWorkers: 4}},
-		Workers:                     workers,
-		FetchCooldown:               5 * time.Millisecond,
-		FetchPollInterval:           100 * time.Millisecond,
-		JobTimeout:                  jobTimeout,
-		SoftStopTimeout:             drainTimeout,
-		CompletedJobRetentionPeriod: time.Hour,
-		Logger:                      slog.New(warningsOnly{s.log.With("library", "river").Handler()}),
-	})
-	return err
-}
-
-type warningsOnly struct{ slog.Handler }
-
-func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
-	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
-}
-
-// Want asks for tasks to run, at least once after this transaction.
-func (tx *Tx) Want(tasks ...task.Task) { tx.want(river.PriorityDefault, tasks) }
-
-// WantLater is Want for tasks that should wait behind new events.
-func (tx *Tx) WantLater(tasks ...task.Task) { tx.want(river.PriorityDefault+2, tasks) }
-
-// River drops a unique job's insert while its twin is running, which would lose
-// the last event. The counter lets the running one see that it must go again.
-func (tx *Tx) want(priority int, tasks []task.Task) {
-	for _, t := range tasks {
-		tx.exec(`INSERT INTO tasks (key, kind, task, raised) VALUES ($1, $2, $3, 1)
-			ON CONFLICT (key) DO UPDATE SET raised = tasks.raised + 1, due = 0`, t.Key(), t.Kind, asJSON(&t))
-		options := &river.InsertOpts{Priority: priority, UniqueOpts: river.UniqueOpts{ByArgs: true, ByState: unfinished}}
-		if t.Kind == task.Post {
-			options.Queue = slackQueue
+// admit gives jobs to the first tasks of each stirred lane that has room.
+func (tx *Tx) admit() {
+	width := min(laneWidth*max(tx.store.replicas.Load(), 1), widestLane)
+	for lane := range tx.stirred {
+		room := width - firstIn(tx, only[int64], `SELECT COUNT(*) FROM tasks WHERE lane = $1 AND job > 0`, lane)
+		if room <= 0 {
+			continue
 		}
-		if tx.err != nil {
-			return
-		}
-		var result *rivertype.JobInsertResult
-		if result, tx.err = tx.store.queue.InsertTx(tx.ctx, tx.tx, job{t}, options); tx.err == nil && result.Job.Priority > priority {
-			// Its twin was queued behind new events, and now it is one.
-			tx.exec(`UPDATE river_job SET priority = $2 WHERE id = $1`, result.Job.ID, priority)
-		}
-	}
-}
-
-var unfinished = []rivertype.JobState{
-	rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRetryable, rivertype.JobStateRunning, rivertype.JobStateScheduled,
-}
-
-// Work runs tasks until ctx ends, and then lets those that are running finish.
-func (s *Store) Work(ctx context.Context, handle Handler) error {
-	s.runner.handle = handle
-	if err := s.queue.Start(ctx); err != nil {
-		return err
-	}
-	ticker := time.NewTicker(timerTick)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			<-s.queue.Stopped()
-			return nil
-		case <-ticker.C:
-			if err := s.fireTimers(ctx); err != nil && ctx.Err() == nil {
-				s.log.ErrorContext(ctx, "timers failed", "error", err)
+		for _, key := range allIn(tx, only[string], `SELECT key FROM tasks WHERE lane = $1 AND raised > 0 AND job = 0 ORDER BY urgency, turn LIMIT $2`, lane, room) {
+			var inserted *rivertype.JobInsertResult
+			// River never retries: a job that ends without releasing its task is found by rescue.
+			if inserted, tx.err = tx.store.queue.InsertTx(tx.ctx, tx.tx, job{key}, &river.InsertOpts{MaxAttempts: 1}); tx.err != nil {
+				return
+			}
+			if !tx.exec(`UPDATE tasks SET job = $2 WHERE key = $1`, key, inserted.Job.ID) {
+				return
 			}
 		}
 	}
 }
 
 // fireTimers wants the tasks that are due. They are not River's scheduled jobs,
-// because one of those would keep a new event from running its task sooner.
+// which couldn't be brought forward by an event, nor follow a test's clock.
 func (s *Store) fireTimers(ctx context.Context) error {
-	due, err := all(ctx, s.reader, taskColumn, `SELECT task FROM tasks WHERE due BETWEEN 1 AND $1 LIMIT 500`, millis(s.now()))
-	if err != nil || len(due) == 0 {
+	const due = `SELECT task FROM tasks WHERE due BETWEEN 1 AND $1 ORDER BY due LIMIT 200`
+	if some, err := all(ctx, s.reader, taskColumn, due, millis(s.now())); err != nil || len(some) == 0 {
 		return err
 	}
-	return s.Write(ctx, func(tx *Tx) { tx.Want(due...) })
+	// Asked again under the lock, since another replica may have fired them.
+	return s.Write(ctx, func(tx *Tx) { tx.Want(allIn(tx, taskColumn, due, millis(s.now()))...) })
 }
 
 func taskColumn(t *task.Task) []any { return []any{asJSON(t)} }
@@ -139,51 +121,18 @@ func (s *Store) Backlog(ctx context.Context) (busy bool, next time.Time, err err
 	return busy, next, err
 }
 
-type runner struct {
-	river.WorkerDefaults[job]
-	store  *Store
-	handle Handler
+// Depth is how the queue stands for one kind of task.
+type Depth struct {
+	Kind task.Kind
+	// Wanted are waiting or running, and Failing are those whose last run failed.
+	Wanted, Failing int
+	// Oldest is since when one has been wanted, if any is.
+	Oldest time.Time
 }
 
-type taskState struct{ raised, failures int }
-
-func (s *taskState) columns() []any { return []any{&s.raised, &s.failures} }
-
-func (r *runner) Work(ctx context.Context, j *river.Job[job]) error {
-	const state = `SELECT raised, failures FROM tasks WHERE key = $1`
-	key := j.Args.Task.Key()
-	before, err := orZero(one(ctx, r.store.reader, (*taskState).columns, state, key))
-	if err != nil {
-		return err
-	}
-	next := r.handle(ctx, j.Args.Task, before.failures)
-	if ctx.Err() != nil && context.Cause(ctx) != context.DeadlineExceeded { //nolint:errorlint // the cause itself, not one that wraps it
-		return river.JobSnooze(0) // a shutdown is not the task's failure
-	}
-	failures := 0
-	if next.Failed {
-		failures = before.failures + 1
-	}
-
-	// Completing the job in the transaction that reads the counter leaves no
-	// moment at which an event would find it running and be dropped.
-	var again bool
-	err = r.store.Write(context.WithoutCancel(ctx), func(tx *Tx) {
-		if again = firstIn(tx, (*taskState).columns, state, key).raised != before.raised; again {
-			tx.exec(`UPDATE tasks SET failures = $2 WHERE key = $1`, key, failures)
-			return
-		}
-		if next.Due.IsZero() {
-			tx.exec(`DELETE FROM tasks WHERE key = $1`, key)
-		} else { // rounded up, so that a clock has run out when its task looks
-			tx.exec(`UPDATE tasks SET raised = 0, failures = $2, due = $3 WHERE key = $1`, key, failures, millis(next.Due)+1)
-		}
-		if tx.err == nil {
-			_, tx.err = river.JobCompleteTx[*riversqlite.Driver, *sql.Tx](tx.ctx, tx.tx, j)
-		}
-	})
-	if err == nil && again {
-		return river.JobSnooze(0)
-	}
-	return err
+// Depths returns one for each kind that has tasks.
+func (s *Store) Depths(ctx context.Context) ([]Depth, error) {
+	return all(ctx, s.reader, func(d *Depth) []any { return []any{&d.Kind, &d.Wanted, &d.Failing, timeColumn{&d.Oldest}} },
+		`SELECT kind, COUNT(*) FILTER (WHERE raised > 0), COUNT(*) FILTER (WHERE failures > 0), MIN(since) FILTER (WHERE raised > 0 AND since > 0)
+		FROM tasks GROUP BY kind`)
 }

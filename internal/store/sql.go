@@ -7,7 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
+	"unicode/utf8"
 )
 
 // Tx is a transaction. It remembers its first error and does nothing after
@@ -17,6 +19,9 @@ type Tx struct {
 	tx    *sql.Tx
 	store *Store
 	err   error
+	// delivery is the webhook that led to it, and stirred the lanes that it has changed.
+	delivery string
+	stirred  map[int64]bool
 }
 
 // Write runs change in a transaction, which takes effect whole or not at all.
@@ -27,13 +32,39 @@ func (s *Store) Write(ctx context.Context, change func(tx *Tx)) error {
 	}
 	defer sqlTx.Rollback() //nolint:errcheck // it fails only after a commit
 	tx := &Tx{ctx: ctx, tx: sqlTx, store: s}
-	if change(tx); tx.err == nil {
+	if s.shared {
+		tx.exec(beginWriting)
+	}
+	if c, running := ctx.Value(claimKey{}).(claim); running && tx.err == nil {
+		tx.delivery, tx.err = c.delivery, stillOurs(ctx, sqlTx)
+	}
+	change(tx)
+	if tx.admit(); tx.err == nil {
 		tx.err = sqlTx.Commit()
 	}
 	if tx.err != nil {
 		return fmt.Errorf("database: %w", tx.err)
 	}
 	return nil
+}
+
+// WriteAnyway is Write for what must be noted even during a shutdown.
+func (s *Store) WriteAnyway(ctx context.Context, change func(tx *Tx)) error {
+	lasting, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastWord, cancel) })()
+	return s.Write(lasting, change)
+}
+
+// storable replaces what PostgreSQL refuses in text, on either database, so
+// that a comment or a file's name with such a byte in it is still stored.
+func storable(args []any) []any {
+	for i, arg := range args {
+		if text, ok := arg.(string); ok && (!utf8.ValidString(text) || strings.Contains(text, "\x00")) {
+			args[i] = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+		}
+	}
+	return args
 }
 
 // exec runs a statement, and returns whether it touched a row.
@@ -43,7 +74,7 @@ func (tx *Tx) exec(statement string, args ...any) bool {
 	}
 	var result sql.Result
 	var rows int64
-	if result, tx.err = tx.tx.ExecContext(tx.ctx, statement, args...); tx.err == nil {
+	if result, tx.err = tx.tx.ExecContext(tx.ctx, statement, storable(args)...); tx.err == nil {
 		rows, tx.err = result.RowsAffected()
 	}
 	return rows > 0
@@ -59,7 +90,7 @@ type columns[T any] func(row *T) []any
 func only[T any](row *T) []any { return []any{row} }
 
 func all[T any](ctx context.Context, db querier, into columns[T], query string, args ...any) ([]T, error) {
-	rows, err := db.QueryContext(ctx, query, args...)
+	rows, err := db.QueryContext(ctx, query, storable(args)...)
 	if err != nil {
 		return nil, err
 	}
@@ -130,6 +161,8 @@ func (c jsonColumn[T]) Scan(source any) error {
 
 // timeColumn keeps a time as Unix milliseconds, and the zero time as 0.
 type timeColumn struct{ value *time.Time }
+
+func timeOnly(t *time.Time) []any { return []any{timeColumn{t}} }
 
 func millis(t time.Time) int64 {
 	if t.IsZero() {

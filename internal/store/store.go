@@ -1,131 +1,131 @@
 // Package store is the database: the queue of tasks, what is on record for each
 // pull request, the outbox, the registry and the inventory.
+//
+// It runs on SQLite and on PostgreSQL with the same SQL. On both, transactions
+// that write go one at a time, so what one has read still holds when it commits.
 package store
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
-	"embed"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
-	"net/url"
-	"os"
-	"path/filepath"
+	"slices"
+	"sync/atomic"
 	"time"
 
-	"github.com/gofrs/flock"
-	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river"
-	"github.com/riverqueue/river/riverdriver/riversqlite"
-	"github.com/riverqueue/river/rivermigrate"
-	_ "modernc.org/sqlite" // the driver
+	"github.com/riverqueue/river/riverdriver"
 )
-
-//go:embed migrations/*.sql
-var migrations embed.FS
 
 // ErrNotFound is a row that isn't there.
 var ErrNotFound = sql.ErrNoRows
 
-// Store is an open database. It is safe for concurrent use.
-type Store struct {
-	// SQLite has one writer at a time, and any number of readers beside it.
-	writer, reader *sql.DB
-	lock           *flock.Flock
-	queue          *river.Client[*sql.Tx]
-	runner         *runner
-	now            func() time.Time
-	log            *slog.Logger
-}
-
 // Config says which database to open: PostgreSQL at URL, or else SQLite in Folder.
 type Config struct {
 	Folder, URL string
-	Now         func() time.Time
-	Log         *slog.Logger
+	// Lease is how long a replica may be silent before others take over its
+	// work. It is at most, and by default, 30 seconds.
+	Lease time.Duration
+	Now   func() time.Time
+	Log   *slog.Logger
 }
 
-// Open opens the database, creating or migrating it as need be.
-func Open(ctx context.Context, config Config) (_ *Store, err error) {
-	now, log := config.Now, config.Log
-	folder, err := filepath.Abs(config.Folder)
-	if err == nil {
-		err = os.MkdirAll(folder, 0o700)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("making the data folder: %w", err)
-	}
-	s := &Store{lock: flock.New(filepath.Join(folder, "lock")), now: now, log: log}
-	if locked, err := s.lock.TryLock(); err != nil {
-		return nil, fmt.Errorf("locking the data folder: %w", err)
-	} else if !locked {
-		return nil, fmt.Errorf("another contractbot is using %s; stop it, or set CONTRACTBOT_DATA_DIR", folder)
-	}
-	defer func() {
-		if err != nil {
-			err = errors.Join(fmt.Errorf("opening the database in %s: %w", folder, err), s.Close())
+// Store is an open database. It is safe for concurrent use.
+type Store struct {
+	// writer has one connection, and reader several beside it.
+	writer, reader *sql.DB
+	// shared says that it is PostgreSQL, which other replicas may be using.
+	shared bool
+	// name says which database it is, and holds no secret.
+	name    string
+	closers []func() error
+
+	driver riverdriver.Driver[*sql.Tx]
+	queue  *river.Client[*sql.Tx]
+	runner *runner
+	lease  time.Duration
+	// replicas is how many were alive when that was last asked.
+	replicas atomic.Int64
+
+	now func() time.Time
+	log *slog.Logger
+}
+
+// Open opens the database, creating or migrating it as need be. No other
+// process can open a SQLite one until Close.
+func Open(ctx context.Context, config Config) (*Store, error) {
+	return connect(config, readWrite, func(s *Store) error {
+		if err := s.migrate(ctx); err != nil {
+			return err
 		}
-	}()
-
-	file := (&url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(filepath.Join(folder, "contractbot.db"))}).String()
-	file += "?_pragma=busy_timeout(5000)&_pragma=journal_mode(WAL)&_pragma=foreign_keys(1)"
-	if s.writer, err = sql.Open("sqlite", file+"&_txlock=immediate"); err != nil {
-		return nil, err
-	}
-	s.writer.SetMaxOpenConns(1)
-	if err := s.migrate(ctx); err != nil {
-		return nil, err
-	}
-	if s.reader, err = sql.Open("sqlite", file+"&_pragma=query_only(1)"); err != nil {
-		return nil, err
-	}
-	s.reader.SetMaxOpenConns(readers)
-	s.reader.SetMaxIdleConns(readers)
-	return s, s.openQueue(ctx)
+		return s.openQueue()
+	})
 }
 
-const readers = 4
+// Inspect opens the database for reading alone, beside any server that is using it.
+func Inspect(ctx context.Context, config Config) (*Store, error) {
+	return connect(config, readOnly, func(s *Store) error { return s.checkVersion(ctx) })
+}
 
-func (s *Store) migrate(ctx context.Context) error {
-	files, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
+type access uint8
+
+const (
+	readWrite access = iota
+	readOnly
+)
+
+func connect(config Config, access access, prepare func(*Store) error) (_ *Store, err error) {
+	s := &Store{shared: config.URL != "", lease: longestLease, now: config.Now, log: config.Log}
+	if config.Lease > 0 {
+		s.lease = min(config.Lease, longestLease)
 	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, s.writer, files)
-	if err != nil {
-		return err
+	if s.shared {
+		err = s.connectPostgres(config.URL, access)
+	} else {
+		err = s.connectSQLite(config.Folder, access)
 	}
-	stored, known, err := provider.GetVersions(ctx)
-	if err != nil {
-		return err
-	}
-	if stored > known {
-		return fmt.Errorf("a newer contractbot wrote it (schema %d, and this one knows %d); upgrade, or restore a backup", stored, known)
-	}
-	if _, err := provider.Up(ctx); err != nil {
-		return err
-	}
-	migrator, err := rivermigrate.New(riversqlite.New(s.writer), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
 	if err == nil {
-		_, err = migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
+		if err = prepare(s); err != nil {
+			err = fmt.Errorf("opening %s: %w", s, err)
+		}
 	}
-	return err
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
 }
 
-// Ping reports whether the database can be written to.
+// String says which database this is.
+func (s *Store) String() string { return s.name }
+
+// pool gives a database so many connections, and has Close close it.
+func (s *Store) pool(db *sql.DB, connections int) *sql.DB {
+	db.SetMaxOpenConns(connections)
+	db.SetMaxIdleConns(connections)
+	s.closers = append(s.closers, db.Close)
+	return db
+}
+
+// Ping reports whether an event could be stored. It writes more than one does,
+// since a full disk may have room for a smaller write.
 func (s *Store) Ping(ctx context.Context) error {
-	return s.Write(ctx, func(tx *Tx) { tx.exec(`DELETE FROM tasks WHERE key = ''`) })
+	filler := make([]byte, 64<<10)
+	rand.Read(filler)
+	return s.Write(ctx, func(tx *Tx) {
+		tx.exec(`DELETE FROM probe`)
+		tx.exec(`INSERT INTO probe VALUES ($1)`, filler)
+	})
 }
 
 // Close closes the database. Work must have returned.
 func (s *Store) Close() error {
 	var errs []error
-	for _, db := range []*sql.DB{s.reader, s.writer} {
-		if db != nil {
-			errs = append(errs, db.Close())
-		}
+	for _, closer := range slices.Backward(s.closers) {
+		errs = append(errs, closer())
 	}
-	return errors.Join(append(errs, s.lock.Unlock())...)
+	s.closers = nil
+	return errors.Join(errs...)
 }

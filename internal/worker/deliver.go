@@ -44,7 +44,7 @@ func (r *run) deliver(ctx context.Context, send func(d *store.Delivery, parent s
 			d.Sent, d.Trouble = r.Now(), ""
 		}
 		// What has been said must be noted, even during a shutdown.
-		if err := r.Store.Write(context.WithoutCancel(ctx), func(tx *store.Tx) { tx.Settle(d) }); err != nil {
+		if err := r.Store.WriteAnyway(ctx, func(tx *store.Tx) { tx.Settle(d) }); err != nil {
 			return err
 		}
 	}

@@ -60,7 +60,8 @@ type run struct {
 }
 
 // Handle implements store.Handler.
-func (w *Worker) Handle(ctx context.Context, t task.Task, failures int) store.Next {
+func (w *Worker) Handle(ctx context.Context, turn store.Turn) store.Next {
+	t, failures := turn.Task, turn.Failures
 	r := &run{Worker: w, task: t, failures: failures, log: w.Log.With("task", t.Key())}
 	err := guarded(r.log, func() error { return r.do(ctx) })
 	if wait, limited := githubapp.RetryAfter(err); limited {

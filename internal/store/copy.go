@@ -1,0 +1,144 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// Copied says how many rows of a table were copied.
+type Copied struct {
+	Table string `json:"table"`
+	Rows  int    `json:"rows"`
+}
+
+// Copy copies the SQLite database in config's folder into the PostgreSQL one at
+// its URL, whole or not at all. No server may be using either, and the second
+// must be new.
+func Copy(ctx context.Context, config Config) (copied []Copied, err error) {
+	if err := sqliteExists(config.Folder); err != nil {
+		return nil, err
+	}
+	local := config
+	local.URL = ""
+	from, err := Open(ctx, local)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, from.Close()) }()
+	to, err := Open(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, to.Close()) }()
+
+	tables, err := from.tables(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if others, err := to.others(ctx); err != nil {
+		return nil, err
+	} else if len(others) > 0 {
+		return nil, fmt.Errorf("a server is using %s; stop it, and copy into a new database", to)
+	}
+	err = to.Write(ctx, func(tx *Tx) {
+		if firstIn(tx, only[bool], `SELECT EXISTS (SELECT 1 FROM repositories)`) {
+			tx.err = fmt.Errorf("%s has an installation in it already; copy into a new one", to)
+		}
+		tx.exec(`TRUNCATE ` + strings.Join(tables, ", "))
+		for _, table := range tables {
+			copied = append(copied, Copied{table, tx.copyTable(from, table)})
+		}
+		tx.exec(`UPDATE tasks SET job = 0`) // River's own tables stay behind
+	})
+	return copied, err
+}
+
+// tables lists a SQLite database's own, each after those that it refers to.
+func (s *Store) tables(ctx context.Context) ([]string, error) {
+	return all(ctx, s.reader, only[string], `SELECT name FROM sqlite_master WHERE type = 'table'
+		AND name NOT LIKE 'river%' AND name NOT LIKE 'sqlite%' AND name NOT IN ('goose_db_version', 'replicas', 'probe') ORDER BY rowid`)
+}
+
+type column struct {
+	name              string
+	boolean, identity bool
+}
+
+func (tx *Tx) copyTable(from *Store, table string) (count int) {
+	columns := allIn(tx, func(c *column) []any { return []any{&c.name, &c.boolean, &c.identity} },
+		`SELECT quote_ident(column_name), data_type = 'boolean', is_identity = 'YES' FROM information_schema.columns
+		WHERE table_schema = current_schema() AND table_name = $1 ORDER BY ordinal_position`, table)
+	if tx.err != nil {
+		return 0
+	}
+	names := make([]string, len(columns))
+	for i, c := range columns {
+		names[i] = c.name
+	}
+	list := strings.Join(names, ", ")
+	rows, err := from.reader.QueryContext(tx.ctx, `SELECT `+list+` FROM `+table) //nolint:gosec // the names are the schema's own
+	if err != nil {
+		tx.err = err
+		return 0
+	}
+	defer rows.Close()
+
+	batch := &batch{insert: `INSERT INTO ` + table + ` (` + list + `) VALUES `}
+	for tx.err == nil && rows.Next() {
+		row, into := make([]any, len(columns)), make([]any, len(columns))
+		for i := range row {
+			into[i] = &row[i]
+		}
+		tx.err = rows.Scan(into...)
+		for i, c := range columns {
+			if number, ok := row[i].(int64); ok && c.boolean {
+				row[i] = number != 0
+			}
+		}
+		batch.add(tx, row)
+		count++
+	}
+	batch.flush(tx)
+	tx.err = errors.Join(tx.err, rows.Err())
+	for _, c := range columns {
+		if c.identity { // so that new rows go on from the copied ones
+			tx.exec(`SELECT setval(pg_get_serial_sequence($1, $2), MAX(`+c.name+`)) FROM `+table, table, c.name)
+		}
+	}
+	return count
+}
+
+// batch gathers rows into statements of a bounded size.
+type batch struct {
+	insert string
+	tuples []string
+	values []any
+	bytes  int
+}
+
+func (b *batch) add(tx *Tx, row []any) {
+	const mostRows, mostBytes = 500, 4 << 20
+	places := make([]string, len(row))
+	for i, value := range row {
+		switch v := value.(type) {
+		case string:
+			b.bytes += len(v)
+		case []byte:
+			value, b.bytes = append([]byte{}, v...), b.bytes+len(v) // an empty blob is not NULL
+		}
+		b.values = append(b.values, value)
+		places[i] = fmt.Sprint("$", len(b.values))
+	}
+	if b.tuples = append(b.tuples, "("+strings.Join(places, ", ")+")"); len(b.tuples) == mostRows || b.bytes > mostBytes {
+		b.flush(tx)
+	}
+}
+
+func (b *batch) flush(tx *Tx) {
+	if len(b.tuples) > 0 {
+		tx.exec(b.insert+strings.Join(b.tuples, ", "), b.values...)
+	}
+	*b = batch{insert: b.insert}
+}
