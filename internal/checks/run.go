@@ -49,10 +49,11 @@ func RunOf(r *review.Review) Run {
 
 // Publish makes a commit's check show a run. Number is its pull request's, or
 // 0. A higher edition is published even if it says the same, as a re-run must be.
+// Details, if not empty, is where its link leads, and is no reason to publish again.
 //
 // A completed run can't be changed, nor its annotations removed, so a new result
 // is a new run. Its external id says what it shows.
-func Publish(ctx context.Context, repo githubapp.Repo, commit string, run Run, number, edition int) error {
+func Publish(ctx context.Context, repo githubapp.Repo, commit string, run Run, number, edition int, details string) error {
 	content, err := json.Marshal(run)
 	if err != nil {
 		return err
@@ -84,11 +85,15 @@ func Publish(ctx context.Context, repo githubapp.Repo, commit string, run Run, n
 		}
 		return &id
 	}
-	created, _, err := repo.API.Checks.CreateCheckRun(ctx, repo.Owner, repo.Name, github.CreateCheckRunOptions{
+	options := github.CreateCheckRunOptions{
 		Name: Name, HeadSHA: commit, ExternalID: idWith(0), Status: new("completed"),
 		Conclusion: new([...]string{policy.Pass: "success", policy.Advisory: "neutral", policy.Blocked: "failure"}[run.Outcome]),
 		Output:     run.output(batches[0]),
-	})
+	}
+	if details != "" {
+		options.DetailsURL = &details
+	}
+	created, _, err := repo.API.Checks.CreateCheckRun(ctx, repo.Owner, repo.Name, options)
 	for i := 1; i < len(batches) && err == nil; i++ {
 		_, _, err = repo.API.Checks.UpdateCheckRun(ctx, repo.Owner, repo.Name, created.GetID(),
 			github.UpdateCheckRunOptions{Name: Name, ExternalID: idWith(i), Output: run.output(batches[i])})

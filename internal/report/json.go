@@ -19,7 +19,7 @@ type Result struct {
 	Bump      string           `json:"bump"`
 	Outcome   string           `json:"outcome"`
 	Title     string           `json:"title"`
-	Contracts []contractResult `json:"contracts"`
+	Contracts []ContractResult `json:"contracts"`
 	Errors    []problemResult  `json:"errors"`
 	Warnings  []problemResult  `json:"warnings"`
 }
@@ -30,7 +30,8 @@ type verdict struct {
 	Forward  *bool  `json:"forward"`
 }
 
-type contractResult struct {
+// ContractResult is the ruling on one contract as JSON.
+type ContractResult struct {
 	Name   string `json:"name"`
 	Format string `json:"format"`
 	File   string `json:"file"`
@@ -39,15 +40,19 @@ type contractResult struct {
 	Bump       string         `json:"bump"`
 	OldVersion string         `json:"old_version,omitempty"`
 	Version    string         `json:"version,omitempty"`
-	Changes    []changeResult `json:"changes"`
+	Changes    []ChangeResult `json:"changes"`
 	// Through names the contracts that list the changes which this one shares.
 	Through []string `json:"through,omitempty"`
 	// Differences are those of a new major version from the one beside it.
-	Differences []changeResult `json:"differences,omitempty"`
+	Differences []ChangeResult `json:"differences,omitempty"`
 	Gates       []gateResult   `json:"gates,omitempty"`
+	// Ready and Pending are the consumers that it waits for. Only a Whole has them.
+	Ready   []ConsumerResult `json:"ready,omitempty"`
+	Pending []ConsumerResult `json:"pending,omitempty"`
 }
 
-type changeResult struct {
+// ChangeResult is a change as JSON.
+type ChangeResult struct {
 	Rule string `json:"rule"`
 	Path string `json:"path"`
 	verdict
@@ -66,6 +71,8 @@ type changeResult struct {
 	// Witness is the first of Witnesses, which has one for each false direction.
 	Witness   *witnessResult  `json:"witness,omitempty"`
 	Witnesses []witnessResult `json:"witnesses,omitempty"`
+	// Suggestion is an edit that avoids it. Only a Whole has one.
+	Suggestion *suggestionResult `json:"suggestion,omitempty"`
 }
 
 type witnessResult struct {
@@ -76,16 +83,17 @@ type witnessResult struct {
 
 // ConsumerResult is a reader as JSON.
 type ConsumerResult struct {
-	Name       string    `json:"name"`
-	Owners     []string  `json:"owners,omitempty"`
-	Slack      string    `json:"slack,omitempty"`
-	Fields     []string  `json:"fields,omitempty"`
-	Via        []string  `json:"via,omitempty"`
-	Source     string    `json:"source"`
-	Repository string    `json:"repository,omitempty"`
-	File       string    `json:"file,omitempty"`
-	Line       int       `json:"line,omitempty"`
-	Seen       time.Time `json:"last_seen,omitzero"`
+	Name         string    `json:"name"`
+	Owners       []string  `json:"owners,omitempty"`
+	Slack        string    `json:"slack,omitempty"`
+	Fields       []string  `json:"fields,omitempty"`
+	Via          []string  `json:"via,omitempty"`
+	Source       string    `json:"source"`
+	Repository   string    `json:"repository,omitempty"`
+	RepositoryID int64     `json:"repository_id,omitempty"`
+	File         string    `json:"file,omitempty"`
+	Line         int       `json:"line,omitempty"`
+	Seen         time.Time `json:"last_seen,omitzero"`
 }
 
 type gateResult struct {
@@ -104,11 +112,11 @@ type problemResult struct {
 func JSON(r *review.Review) Result {
 	result := Result{
 		Outcome: r.Outcome.String(), Title: Title(r),
-		Contracts: make([]contractResult, len(r.Rulings)), Errors: []problemResult{}, Warnings: []problemResult{},
+		Contracts: make([]ContractResult, len(r.Rulings)), Errors: []problemResult{}, Warnings: []problemResult{},
 	}
 	var directions compat.Directions
 	var bump compat.Bump
-	contracts := map[*policy.Ruling]*contractResult{}
+	contracts := map[*policy.Ruling]*ContractResult{}
 	for i := range r.Rulings {
 		ruling := &r.Rulings[i]
 		directions, bump = directions.And(ruling.Directions()), max(bump, ruling.Bump())
@@ -118,7 +126,7 @@ func JSON(r *review.Review) Result {
 	result.verdict, result.Bump = verdictOf(r.Class(), directions), bump.String()
 
 	for _, item := range r.Items {
-		change, owner := changeJSON(item.Change), contracts[item.Ruling]
+		change, owner := ChangeJSON(item.Change), contracts[item.Ruling]
 		change.Escalation, change.Waiver = item.Escalation, item.Waiver
 		if item.Class > compat.Compatible {
 			change.Consumers = ConsumersJSON(consumers.Distinct(item.Hit))
@@ -150,11 +158,11 @@ func verdictOf(class compat.Class, directions compat.Directions) verdict {
 	return verdict{class.String(), truth(directions.Backward), truth(directions.Forward)}
 }
 
-func contractJSON(ruling *policy.Ruling) contractResult {
+func contractJSON(ruling *policy.Ruling) ContractResult {
 	c := ruling.Contract()
-	result := contractResult{
+	result := ContractResult{
 		Name: c.Name, Format: c.Format, File: c.Pos.File, Mode: ruling.Mode.String(),
-		verdict: verdictOf(ruling.Class(), ruling.Directions()), Bump: ruling.Bump().String(), Changes: []changeResult{},
+		verdict: verdictOf(ruling.Class(), ruling.Directions()), Bump: ruling.Bump().String(), Changes: []ChangeResult{},
 	}
 	if ruling.Before != nil {
 		result.OldVersion = ruling.Before.Version.Value.String()
@@ -164,7 +172,7 @@ func contractJSON(ruling *policy.Ruling) contractResult {
 	}
 	if ruling.Beside != nil {
 		for i := range ruling.Beside.Changes {
-			result.Differences = append(result.Differences, changeJSON(&ruling.Beside.Changes[i]))
+			result.Differences = append(result.Differences, ChangeJSON(&ruling.Beside.Changes[i]))
 		}
 	}
 	for _, gate := range ruling.Gates {
@@ -173,12 +181,13 @@ func contractJSON(ruling *policy.Ruling) contractResult {
 	return result
 }
 
-func changeJSON(c *compat.Change) changeResult {
+// ChangeJSON returns a change in the form that is encoded.
+func ChangeJSON(c *compat.Change) ChangeResult {
 	side := "new"
 	if c.Gone.File != "" {
 		side = "old"
 	}
-	result := changeResult{
+	result := ChangeResult{
 		Rule: c.Rule.ID, Path: c.Path, verdict: verdictOf(c.Class, c.Directions), Effect: c.Effect.String(),
 		Message: c.Message(), Summary: c.Summary, Fix: c.Fix, File: c.Where().File, Line: c.Where().Line, Side: side,
 	}
@@ -194,13 +203,18 @@ func ConsumersJSON(readers []consumers.Reader) []ConsumerResult {
 	results := []ConsumerResult{}
 	for _, r := range readers {
 		if !r.Hidden {
-			results = append(results, ConsumerResult{
-				Name: r.Name, Owners: r.Owners, Slack: r.Slack, Fields: r.Fields, Via: r.Via, Source: string(r.Origin.Kind),
-				Repository: r.Origin.Repository, File: r.Origin.Pos.File, Line: r.Origin.Pos.Line, Seen: r.Origin.Seen,
-			})
+			results = append(results, ConsumerJSON(r))
 		}
 	}
 	return results
+}
+
+// ConsumerJSON returns a reader, hidden or not, in the form that is encoded.
+func ConsumerJSON(r consumers.Reader) ConsumerResult {
+	return ConsumerResult{
+		Name: r.Name, Owners: r.Owners, Slack: r.Slack, Fields: r.Fields, Via: r.Via, Source: string(r.Origin.Kind),
+		Repository: r.Origin.Repository, RepositoryID: r.Origin.RepositoryID, File: r.Origin.Pos.File, Line: r.Origin.Pos.Line, Seen: r.Origin.Seen,
+	}
 }
 
 func problemJSON(p contract.Problem) problemResult {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/report"
 	"github.com/contractbot/contractbot/internal/review"
@@ -43,6 +44,8 @@ type Version struct {
 	Before, After *contract.Contract
 	// Files has the content of After's sources.
 	Files map[string][]byte
+	// Terms are those that hold for it, with the settings.
+	Terms contract.Terms
 	// Found says that it was there already when the record began.
 	Found bool
 	// Topic is that of the messages which announce it.
@@ -55,7 +58,7 @@ type source struct{ Path, Blob string }
 const contractAt = `SELECT id FROM contracts WHERE repository = $1 AND branch = $2 AND path = $3 AND name = $4 AND NOT retired`
 
 // Register enters versions that one commit made. One that was found as it is
-// on record already is not entered again.
+// on record already is not entered again, but only listed.
 func (tx *Tx) Register(b Branch, versions []Version) {
 	// All are looked up before any is moved, since two may change places.
 	ids := make([]int64, len(versions))
@@ -72,10 +75,14 @@ func (tx *Tx) Register(b Branch, versions []Version) {
 		case v.After != nil:
 			tx.register(b, id, v, blobs)
 		case id != 0:
-			tx.exec(`UPDATE contracts SET retired = TRUE WHERE id = $1`, id)
-			tx.addVersion(id, v, nil)
+			tx.retire(id, v)
 		}
 	}
+}
+
+func (tx *Tx) retire(id int64, v Version) {
+	tx.exec(`UPDATE contracts SET retired = TRUE WHERE id = $1`, id)
+	tx.addVersion(id, v, nil)
 }
 
 func (tx *Tx) register(b Branch, id int64, v Version, blobs map[string]string) {
@@ -87,35 +94,48 @@ func (tx *Tx) register(b Branch, id int64, v Version, blobs map[string]string) {
 		}
 		sources = append(sources, source{path, blobs[path]})
 	}
+	// Where what stood before it was never on record, it may be of any age.
+	v.Found = v.Found || id == 0 && v.Before != nil
+	listing := listingOf(v)
 	switch {
 	case id == 0:
-		// What stood before it was never on record, so it may be of any age.
-		v.Found = v.Found || v.Before != nil
-		id = firstIn(tx, only[int64], `INSERT INTO contracts (repository, branch, path, name) VALUES ($1, $2, $3, $4) RETURNING id`,
-			b.Repository, b.Name, v.After.Pos.File, v.After.Name)
+		id = firstIn(tx, only[int64], `INSERT INTO contracts (repository, branch, path, name, words) VALUES ($1, $2, $3, $4, $5) RETURNING id`,
+			b.Repository, b.Name, v.After.Pos.File, v.After.Name, listing.words())
 	case v.Found && slices.Equal(sources, firstIn(tx, func(s *[]source) []any { return []any{asJSON(s)} },
 		`SELECT sources FROM versions WHERE contract = $1 ORDER BY id DESC LIMIT 1`, id)):
+		if !firstIn(tx, only[bool], `SELECT TRUE FROM listings WHERE contract = $1`, id) { // it was registered before there were any
+			tx.exec(`UPDATE contracts SET words = $2 WHERE id = $1`, id, listing.words())
+			tx.list(id, listing)
+		}
 		return
 	default:
-		tx.exec(`UPDATE contracts SET path = $2, name = $3 WHERE id = $1`, id, v.After.Pos.File, v.After.Name)
+		tx.exec(`UPDATE contracts SET path = $2, name = $3, words = $4 WHERE id = $1`, id, v.After.Pos.File, v.After.Name, listing.words())
 	}
 	for _, name := range v.After.Names() {
 		tx.exec(`INSERT INTO contract_names VALUES ($1, $2) ON CONFLICT DO NOTHING`, strings.ToLower(name), id)
 	}
+	tx.list(id, listing)
 	tx.addVersion(id, v, sources)
 }
 
-func (tx *Tx) addVersion(contract int64, v Version, sources []source) {
-	tx.exec(`INSERT INTO versions (contract, sha, merged, found, topic, sources, log) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-		contract, v.Log.Commit, millis(v.Log.Date), v.Found, v.Topic, asJSON(&sources), asJSON(&v.Log))
+func (tx *Tx) addVersion(id int64, v Version, sources []source) {
+	status := contract.Retired
+	if v.After != nil {
+		status = v.After.Status.Value
+	}
+	tx.exec(`INSERT INTO versions (contract, sha, merged, found, topic, sources, log, status, bypassed) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+		id, v.Log.Commit, millis(v.Log.Date), v.Found, v.Topic, asJSON(&sources), asJSON(&v.Log), status.String(), v.Log.Bypassed)
 }
 
-// RetireAllBut retires a branch's contracts that stay says are no longer there.
-func (tx *Tx) RetireAllBut(b Branch, stays func(path, name string) bool) {
+// RetireAllBut retires a branch's contracts that stays says are no longer there at a commit.
+func (tx *Tx) RetireAllBut(b Branch, commit string, stays func(path, name string) bool) {
+	gone := report.LogEntry{
+		Date: tx.store.now(), Commit: commit, Title: "No longer there when contractbot looked", Class: compat.None.String(), Changes: []report.LogChange{},
+	}
 	for _, c := range allIn(tx, func(c *Registered) []any { return []any{&c.ID, &c.Path, &c.Name} },
 		`SELECT id, path, name FROM contracts WHERE repository = $1 AND branch = $2 AND NOT retired`, b.Repository, b.Name) {
 		if !stays(c.Path, c.Name) {
-			tx.exec(`UPDATE contracts SET retired = TRUE WHERE id = $1`, c.ID)
+			tx.retire(c.ID, Version{Log: gone})
 		}
 	}
 }

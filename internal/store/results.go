@@ -1,9 +1,14 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"time"
 
 	"github.com/contractbot/contractbot/internal/checks"
+	"github.com/contractbot/contractbot/internal/report"
+	"github.com/contractbot/contractbot/internal/review"
 	"github.com/contractbot/contractbot/internal/task"
 )
 
@@ -32,11 +37,56 @@ func (s *Store) Results(ctx context.Context, repository int64, commit string) ([
 		`SELECT task, sha, reruns, result FROM results WHERE repository = $1 AND sha = $2 AND open ORDER BY subject`, repository, commit)
 }
 
+// Output is a review as it is saved: cut to fit its check, and whole.
+type Output struct {
+	Run    checks.Run
+	Review Review
+}
+
+// Review is all of a review, for the catalogue. It is stored as this JSON.
+type Review struct {
+	// PullTitle and Author are its pull request's, if it has one.
+	PullTitle string `json:"pull_request_title,omitempty"`
+	Author    string `json:"author,omitempty"`
+	report.Whole
+}
+
+// OutputOf renders a review.
+func OutputOf(r *review.Review) Output {
+	return Output{checks.RunOf(r), Review{Whole: report.WholeOf(r)}}
+}
+
+// Reviewed is a result with its review, which is nil if it is from before reviews were kept.
+type Reviewed struct {
+	Result
+	Review *Review
+	At     time.Time
+}
+
+func (r *Reviewed) columns() []any {
+	return append(r.Result.columns(), asJSON(&r.Review), timeColumn{&r.At})
+}
+
+// Reviewed returns the last review of a pull request or, with no number, the
+// worst of those of a commit. It returns ErrNotFound if there is none.
+func (s *Store) Reviewed(ctx context.Context, repository int64, number int, commit string) (Reviewed, error) {
+	const query = `SELECT task, sha, reruns, result, review, reviewed FROM results WHERE `
+	if number != 0 {
+		return one(ctx, s.reader, (*Reviewed).columns, query+`subject = $1`, task.ForPull(repository, number).Key())
+	}
+	found, err := all(ctx, s.reader, (*Reviewed).columns, query+`repository = $1 AND sha = $2 ORDER BY reviewed DESC`, repository, commit)
+	if len(found) == 0 {
+		return Reviewed{}, cmp.Or(err, ErrNotFound)
+	}
+	return slices.MaxFunc(found, func(a, b Reviewed) int { return cmp.Compare(a.Outcome, b.Outcome) }), err
+}
+
 // SaveResult replaces a subject's result, and has the checks published that it bears on.
-func (tx *Tx) SaveResult(subject task.Task, commit string, run checks.Run) {
+func (tx *Tx) SaveResult(subject task.Task, commit string, output Output) {
 	left := firstIn(tx, only[string], `SELECT sha FROM results WHERE subject = $1`, subject.Key())
-	tx.exec(`INSERT INTO results (subject, task, repository, sha, open, result) VALUES ($1, $2, $3, $4, TRUE, $5)
-		ON CONFLICT (subject) DO UPDATE SET sha = $4, open = TRUE, result = $5`, subject.Key(), asJSON(&subject), subject.Repository, commit, asJSON(&run))
+	tx.exec(`INSERT INTO results (subject, task, repository, sha, open, result, review, reviewed) VALUES ($1, $2, $3, $4, TRUE, $5, $6, $7)
+		ON CONFLICT (subject) DO UPDATE SET sha = $4, open = TRUE, result = $5, review = $6, reviewed = $7`,
+		subject.Key(), asJSON(&subject), subject.Repository, commit, asJSON(&output.Run), asJSON(&output.Review), millis(tx.store.now()))
 	tx.Want(task.ForCheck(subject.Repository, commit))
 	if left != commit {
 		tx.leave(subject.Repository, left)

@@ -133,10 +133,10 @@ func (b *branchRun) importAt(ctx context.Context, commit string) error {
 	}
 	var versions []store.Version
 	for _, c := range loaded.Contracts {
-		if !rules.Settings().For(c).Copy.Value {
+		if settings := rules.Settings().For(c); !settings.Copy.Value {
 			present[place{c.Pos.File, c.Name}] = true
 			log := report.LogEntry{Date: b.Now(), Commit: commit, Title: "First seen by contractbot"}.With(&compat.Verdict{After: c})
-			versions = append(versions, store.Version{After: c, Found: true, Log: log})
+			versions = append(versions, store.Version{After: c, Terms: settings.Terms, Found: true, Log: log})
 		}
 	}
 	if err := fillFiles(versions, b.files); err != nil {
@@ -149,7 +149,7 @@ func (b *branchRun) importAt(ctx context.Context, commit string) error {
 	b.branch.Head, b.branch.Imported = commit, true
 	return b.Store.Write(ctx, func(tx *store.Tx) {
 		tx.Register(b.branch, versions)
-		tx.RetireAllBut(b.branch, func(path, name string) bool { return present[place{path, name}] || present[place{path: path}] })
+		tx.RetireAllBut(b.branch, commit, func(path, name string) bool { return present[place{path, name}] || present[place{path: path}] })
 		tx.Advance(b.branch, commit)
 		stock.save(tx)
 		b.reviewAgain(tx, readsFiles)

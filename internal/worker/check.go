@@ -29,5 +29,9 @@ func (r *run) publishCheck(ctx context.Context) error {
 	if len(results) > 1 && worst.Subject.Kind == task.Pull {
 		worst.Summary = fmt.Sprintf("Several pull requests share this commit, and so this check. This is the result of #%d.\n\n%s", worst.Subject.Number, worst.Summary)
 	}
-	return checks.Publish(ctx, r.github, r.task.Commit, worst.Run, worst.Subject.Number, edition)
+	var details string
+	if r.ReviewURL != nil {
+		details = r.ReviewURL(r.repo.ID, worst.Subject.Number, r.task.Commit)
+	}
+	return checks.Publish(ctx, r.github, r.task.Commit, worst.Run, worst.Subject.Number, edition, details)
 }

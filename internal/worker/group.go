@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"strconv"
 
-	"github.com/contractbot/contractbot/internal/checks"
 	"github.com/contractbot/contractbot/internal/policy"
 	"github.com/contractbot/contractbot/internal/store"
 )
@@ -47,8 +46,9 @@ func (r *run) reviewGroup(ctx context.Context) error {
 	}
 	judged := a.Judge(facts)
 	r.runAgainBy(judged.Due)
+	output := store.OutputOf(judged)
 	return errors.Join(failure, r.Store.Write(ctx, func(tx *store.Tx) {
-		tx.SaveResult(r.task, r.task.Commit, checks.RunOf(judged))
+		tx.SaveResult(r.task, r.task.Commit, output)
 		tx.Want(a.tasks...)
 	}))
 }

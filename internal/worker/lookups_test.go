@@ -19,7 +19,7 @@ const readersEach = 5
 // its own consumers. Every other one of those reads the field total.
 func stocked(t testing.TB, contracts int) *pullRun {
 	t.Helper()
-	db, err := store.Open(t.Context(), t.TempDir(), time.Now, slog.New(slog.DiscardHandler))
+	db, err := store.Open(t.Context(), store.Config{Folder: t.TempDir(), Now: time.Now, Log: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -32,7 +32,7 @@ func stocked(t testing.TB, contracts int) *pullRun {
 		path := name + ".avsc"
 		text := fmt.Appendf(nil, `{"type": "record", "name": %q, "fields": [{"name": "id", "type": "string"}, {"name": "total", "type": "long"}]}`, name)
 		versions = append(versions, store.Version{
-			After: &contract.Contract{Name: name, Pos: contract.Pos{File: path}, Sources: []string{path}}, Files: map[string][]byte{path: text},
+			After: &contract.Contract{Name: name, Pos: contract.Pos{File: path}, Sources: []string{path}, Schema: &contract.Type{}}, Files: map[string][]byte{path: text},
 		})
 		for j := range readersEach {
 			nodes = append(nodes, consumers.Node{

@@ -93,7 +93,7 @@ func (b *branchRun) versions(judged *review.Review, n *news, changed []string) [
 		if !edited || ruling.Settings.Copy.Value {
 			continue
 		}
-		version := store.Version{Before: ruling.Before, After: ruling.After, Topic: n.topic, Log: log.With(&ruling.Verdict)}
+		version := store.Version{Before: ruling.Before, After: ruling.After, Terms: ruling.Settings.Terms, Topic: n.topic, Log: log.With(&ruling.Verdict)}
 		version.Log.Bypassed = n.bypassed(ruling)
 		// One that the settings have only now let into view is not new.
 		version.Found = ruling.Before == nil && !slices.ContainsFunc(ruling.After.Sources, isChanged)

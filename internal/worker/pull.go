@@ -121,7 +121,7 @@ func (p *pullRun) failBlind(ctx context.Context, cause error) error {
 	var facts policy.Facts
 	rec.addTo(&facts)
 	p.fail(p.known.Head, cause)
-	failed := checks.RunOf(p.Judge(facts))
+	failed := store.OutputOf(p.Judge(facts))
 	return errors.Join(cause, p.Store.Write(ctx, func(tx *store.Tx) { tx.SaveResult(p.task, p.known.Head, failed) }))
 }
 
@@ -176,6 +176,8 @@ func (p *pullRun) save(ctx context.Context) (published bool, err error) {
 		now.Paths, now.Sensitive = p.paths, p.sensitive()
 	}
 	now.Commented = now.Commented || !now.Quiet && !p.review.Quiet()
+	output := store.OutputOf(p.review)
+	output.Review.PullTitle, output.Review.Author = p.pull.Title, p.pull.Author
 	return published, p.Store.Write(ctx, func(tx *store.Tx) {
 		tx.SavePull(*now, seen)
 		p.record.save(tx)
@@ -191,7 +193,7 @@ func (p *pullRun) save(ctx context.Context) (published bool, err error) {
 		case !p.pull.Open:
 			tx.CloseResult(p.task)
 		case published:
-			tx.SaveResult(p.task, p.pull.Head, checks.RunOf(p.review))
+			tx.SaveResult(p.task, p.pull.Head, output)
 			if last.Outcome != p.review.Outcome {
 				tx.ReviewGroups(p.repo.ID)
 			}

@@ -3,7 +3,6 @@ package worker
 import (
 	"context"
 
-	"github.com/contractbot/contractbot/internal/checks"
 	"github.com/contractbot/contractbot/internal/policy"
 	"github.com/contractbot/contractbot/internal/review"
 	"github.com/contractbot/contractbot/internal/store"
@@ -47,5 +46,5 @@ func (s stock) save(tx *store.Tx) {
 	problem := *s.Problem
 	problem.Message += " (until this is mended, the consumers that it listed before are the ones that count)"
 	broken := review.Comparison{Obstacles: []policy.Obstacle{policy.Unreadable(problem, policy.Effective{})}}
-	tx.SaveResult(task.ForBranch(s.repo.ID, s.repo.DefaultBranch), s.commit, checks.RunOf(broken.Judge(policy.Facts{})))
+	tx.SaveResult(task.ForBranch(s.repo.ID, s.repo.DefaultBranch), s.commit, store.OutputOf(broken.Judge(policy.Facts{})))
 }

@@ -28,8 +28,11 @@ type Worker struct {
 	GitHub *githubapp.App
 	// Slack is nil where there is none.
 	Slack *notify.Slack
-	Now   func() time.Time
-	Log   *slog.Logger
+	// ReviewURL is where the catalogue shows the review of a pull request or, with
+	// no number, of a commit. It is nil where there is no catalogue.
+	ReviewURL func(repository int64, number int, commit string) string
+	Now       func() time.Time
+	Log       *slog.Logger
 
 	index format.Index
 	mu    sync.Mutex
