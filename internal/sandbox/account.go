@@ -50,14 +50,9 @@ type Account struct {
 	login        string
 	organization bool
 	repositories []*Repository
+	members      map[string]Role
 	teams        map[membership]string // to "active" or "pending"
 	installation *installation
-}
-
-type membership struct{ team, login string }
-
-func membershipOf(team, login string) membership {
-	return membership{strings.ToLower(team), strings.ToLower(login)}
 }
 
 type installation struct {
@@ -78,7 +73,10 @@ func (i *installation) covers(r *Repository) bool {
 // administrator does what no verb names a person for.
 const administrator = "administrator"
 
-var errNotInstalled = errors.New("the App is not installed on this account")
+var (
+	errInstalled    = errors.New("the App is already installed on this account")
+	errNotInstalled = errors.New("the App is not installed on this account")
+)
 
 // Organization returns the organisation of that name, creating it at first use.
 func (s *Sandbox) Organization(login string) *Account {
@@ -92,7 +90,7 @@ func (s *Sandbox) Organization(login string) *Account {
 func (s *Sandbox) account(login string) *Account {
 	account, ok := s.findAccount(login)
 	if !ok {
-		account = &Account{sandbox: s, login: login, teams: map[membership]string{}}
+		account = &Account{sandbox: s, login: login, members: map[string]Role{}, teams: map[membership]string{}}
 		s.accounts = append(s.accounts, account)
 	}
 	return account
@@ -108,7 +106,10 @@ func (a *Account) Install(repositories ...*Repository) error {
 	s := a.sandbox
 	return s.act(func() error {
 		if a.installation != nil {
-			return fmt.Errorf("the App is already installed on %s", a.login)
+			return errInstalled
+		}
+		if !s.app.installableOn(a.login) {
+			return fmt.Errorf("the App is private to %s", s.app.Owner)
 		}
 		if err := a.mustOwn(repositories...); err != nil {
 			return err
@@ -118,7 +119,7 @@ func (a *Account) Install(repositories ...*Repository) error {
 			repositories = a.repositories
 		}
 		a.installation = &installation{
-			id: s.nextID(), account: a, all: all, selected: slices.Clone(repositories), grants: maps.Clone(appGrants), created: s.now(),
+			id: s.nextID(), account: a, all: all, selected: slices.Clone(repositories), grants: maps.Clone(s.app.Permissions), created: s.now(),
 		}
 		a.installation.emit("installation", event{Action: "created", Repositories: each(repositories, (*Repository).briefJSON)})
 		return nil
@@ -204,18 +205,6 @@ func (a *Account) Grant(permission Permission, access Access) error {
 		}
 		return nil
 	})
-}
-
-// AddTeamMember puts a person in a team.
-func (a *Account) AddTeamMember(team, login string) { a.setMembership(team, login, "active") }
-
-// InviteTeamMember makes a membership that is still pending.
-func (a *Account) InviteTeamMember(team, login string) { a.setMembership(team, login, "pending") }
-
-func (a *Account) setMembership(team, login, state string) {
-	a.sandbox.mu.Lock()
-	defer a.sandbox.mu.Unlock()
-	a.teams[membershipOf(team, login)] = state
 }
 
 // configure acts on the installation; it takes the lock.

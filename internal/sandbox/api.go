@@ -19,8 +19,12 @@ const (
 	documentation   = "https://docs.github.com/rest"
 )
 
-// asApp stands for the permission of routes that take the App's JWT.
-const asApp Permission = "app"
+// These stand for the permission of routes that take no installation token.
+const (
+	asApp    Permission = "app"    // the App's JWT
+	asPerson Permission = "person" // a user token or a personal one
+	asAnyone Permission = "anyone"
+)
 
 // routes is the REST API. Reading needs read access to the permission, and
 // anything else write access. The first match wins, which http.ServeMux can't
@@ -36,9 +40,17 @@ var routes = []route{
 	on("GET /installation/repositories", Metadata, listRepositories),
 	on("GET /orgs/{org}/teams/{team}/memberships/{user}", Members, getMembership),
 
+	on("POST /app-manifests/{code}/conversions", asAnyone, convertManifest),
+	on("GET /user", asPerson, getUser),
+	on("GET /user/repos", asPerson, listUserRepositories),
+	on("GET /user/installations", asPerson, listUserInstallations),
+	on("GET /user/installations/{id}/repositories", asPerson, listUserInstallationRepositories),
+
 	on("GET /repos/{owner}/{repo}", Metadata, getRepository),
 	on("GET /repos/{owner}/{repo}/collaborators/{user}", Metadata, checkCollaborator),
 	on("GET /repos/{owner}/{repo}/collaborators/{user}/permission", Metadata, getPermission),
+	on("GET /repos/{owner}/{repo}/rules/branches/{branch...}", Metadata, listBranchRules),
+	on("GET /repos/{owner}/{repo}/branches/{branch...}", Contents, getBranch),
 
 	on("GET /repos/{owner}/{repo}/contents/{path...}", Contents, getContents),
 	on("GET /repos/{owner}/{repo}/git/ref/{ref...}", Contents, getRef),
@@ -88,6 +100,7 @@ type call struct {
 	header  http.Header
 	params  map[string]string
 	token   *token
+	person  *person // in place of a token
 	repo    *Repository
 	pull    *PullRequest
 }

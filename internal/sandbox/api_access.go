@@ -30,14 +30,15 @@ func getInstallation(c *call) *reply {
 	return respond(http.StatusOK, i.json())
 }
 
-func listRepositories(c *call) *reply {
+func listRepositories(c *call) *reply { return c.listSelected(c.token.installation, c.token.reaches) }
+
+func (c *call) listSelected(i *installation, reaches func(*Repository) bool) *reply {
 	type pageJSON struct {
 		Total        int               `json:"total_count"`
 		Selection    string            `json:"repository_selection"`
 		Repositories []*repositoryJSON `json:"repositories"`
 	}
-	i := c.token.installation
-	repositories := filter(i.selected, c.token.reaches)
+	repositories := filter(i.selected, reaches)
 	return paged(c, repositories, func(page []*Repository) pageJSON {
 		return pageJSON{len(repositories), i.selection(), each(page, (*Repository).json)}
 	})
@@ -46,7 +47,7 @@ func listRepositories(c *call) *reply {
 func getRepository(c *call) *reply { return respond(http.StatusOK, c.repo.json()) }
 
 func checkCollaborator(c *call) *reply {
-	if _, ok := c.repo.collaborators[strings.ToLower(c.params["user"])]; !ok {
+	if c.repo.role(c.params["user"]) == NoRole {
 		return notFound()
 	}
 	return noContent()
@@ -54,7 +55,7 @@ func checkCollaborator(c *call) *reply {
 
 // legacyPermission is how the permission endpoint rounds a role off.
 var legacyPermission = map[Role]string{
-	"": "none", Reader: "read", Triager: "read", Writer: "write", Maintainer: "write", Admin: "admin",
+	NoRole: "none", Reader: "read", Triager: "read", Writer: "write", Maintainer: "write", Admin: "admin",
 }
 
 func getPermission(c *call) *reply {
@@ -63,8 +64,8 @@ func getPermission(c *call) *reply {
 		Role       Role         `json:"role_name"`
 		User       *github.User `json:"user"`
 	}
-	role, ok := c.repo.collaborators[strings.ToLower(c.params["user"])]
-	if !ok && c.repo.visibility == Public {
+	role := c.repo.role(c.params["user"])
+	if role == NoRole && c.repo.visibility == Public {
 		role = Reader // so "read" doesn't prove a collaborator
 	}
 	user := c.sandbox.userJSON(c.params["user"])

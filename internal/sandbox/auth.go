@@ -68,28 +68,52 @@ func (s *Sandbox) verifyJWT(signed string) error {
 	return nil
 }
 
-// authorize finds the call's token and repository, or returns the refusal.
+// authorize finds who makes the call, and its repository, or returns the refusal.
 func (c *call) authorize(permission Permission) *reply {
 	s := c.sandbox
 	scheme, secret, _ := strings.Cut(c.header.Get("Authorization"), " ")
 	bearer := strings.EqualFold(scheme, "Bearer")
-	if permission == asApp {
-		if !bearer {
-			return failure(http.StatusUnauthorized, "A JSON web token could not be decoded")
-		}
+	if bearer || strings.EqualFold(scheme, "token") {
+		c.token, c.person = s.validToken(secret), s.validPerson(secret)
+	}
+	c.repo = s.repositories[strings.ToLower(c.params["owner"]+"/"+c.params["repo"])]
+	switch {
+	case permission == asAnyone:
+		return nil
+	case permission == asApp && !bearer:
+		return failure(http.StatusUnauthorized, "A JSON web token could not be decoded")
+	case permission == asApp:
 		if err := s.verifyJWT(secret); err != nil {
 			return failure(http.StatusUnauthorized, "A JSON web token could not be decoded: "+err.Error())
 		}
 		return nil
+	case c.person != nil:
+		return c.admitPerson(permission)
+	case c.token != nil:
+		return c.admitInstallation(permission)
 	}
-	if c.token = s.validToken(secret); c.token == nil || !bearer && !strings.EqualFold(scheme, "token") {
-		return failure(http.StatusUnauthorized, "Bad credentials")
+	return failure(http.StatusUnauthorized, "Bad credentials")
+}
+
+// admitPerson lets people's tokens read a repository's metadata, and nothing else of it.
+func (c *call) admitPerson(permission Permission) *reply {
+	_, named := c.params["repo"]
+	switch {
+	case permission == asPerson:
+		return nil
+	case named && !c.person.reaches(c.repo):
+		return notFound()
+	case !named || permission != Metadata:
+		return failure(http.StatusForbidden, "Resource not accessible by personal access token")
 	}
+	return nil
+}
+
+func (c *call) admitInstallation(permission Permission) *reply {
 	if !c.token.installation.suspended.IsZero() {
 		return suspended()
 	}
 	if name, ok := c.params["repo"]; ok {
-		c.repo = s.repositories[strings.ToLower(c.params["owner"]+"/"+name)]
 		if !c.token.reaches(c.repo) {
 			return notFound()
 		}

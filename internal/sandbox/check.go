@@ -139,11 +139,3 @@ func latest(runs []*CheckRun) []*CheckRun {
 func (run *CheckRun) passed() bool {
 	return slices.Contains([]string{"success", "neutral", "skipped"}, run.Conclusion)
 }
-
-// passes reports whether a commit satisfies the required check.
-func (r *Repository) passes(commit *object.Commit) bool {
-	required := r.sandbox.options.RequiredCheck
-	return required == "" || slices.ContainsFunc(latest(r.runs(commit.Hash)), func(run *CheckRun) bool {
-		return run.Name == required && run.passed()
-	})
-}

@@ -16,6 +16,7 @@ type event struct {
 	Number  int                `json:"number,omitzero"`
 	Before  string             `json:"before,omitzero"`
 	After   string             `json:"after,omitzero"`
+	Zen     string             `json:"zen,omitzero"`
 	Reason  string             `json:"reason,omitzero"`
 	Changes *github.EditChange `json:"changes,omitzero"`
 	*pushJSON
@@ -35,8 +36,8 @@ type event struct {
 
 	Repository   *repositoryJSON  `json:"repository,omitzero"`
 	Organization *github.User     `json:"organization,omitzero"`
-	Installation installationJSON `json:"installation"`
-	Sender       *github.User     `json:"sender"`
+	Installation installationJSON `json:"installation,omitzero"`
+	Sender       *github.User     `json:"sender,omitzero"`
 }
 
 type pushJSON struct {
@@ -58,7 +59,7 @@ type pushCommitJSON struct {
 	Modified []string `json:"modified"`
 }
 
-// subscriptions are the App's events, and the permission that each needs.
+// subscriptions are the events that an App can ask for, and the permission that each needs.
 var subscriptions = map[string]Permission{
 	"check_run":     Checks,
 	"check_suite":   Checks,
@@ -72,7 +73,7 @@ var subscriptions = map[string]Permission{
 // emit queues an event about a repository, if the App is there to hear it.
 func (r *Repository) emit(name, sender string, payload event) {
 	s, i := r.sandbox, r.owner.installation
-	if !i.covers(r) || !i.suspended.IsZero() || !i.grants.allows(subscriptions[name], ReadAccess) {
+	if !i.covers(r) || !i.hears(name) {
 		return
 	}
 	payload.Repository = r.json()

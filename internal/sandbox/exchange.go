@@ -24,6 +24,7 @@ const (
 	GitHubAPI Service = "github"
 	Git       Service = "git"
 	SlackAPI  Service = "slack"
+	Web       Service = "web" // pages, and sign-in
 )
 
 // Exchange is a request that the sandbox received, and its answer.
@@ -107,11 +108,12 @@ func (s *Sandbox) route(e *Exchange) func(*http.Request, Exchange) *reply {
 		e.Service, e.Path = SlackAPI, "/"+path
 		return s.slack.serve
 	}
-	e.Service = Git
 	if gitPath.MatchString(e.Path) {
+		e.Service = Git
 		return s.serveLaggingGit
 	}
-	return s.serveGit
+	e.Service = Web
+	return s.serveWeb
 }
 
 // logExchange takes the lock.

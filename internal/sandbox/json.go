@@ -3,9 +3,7 @@ package sandbox
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
@@ -74,21 +72,22 @@ func (s *Sandbox) userJSON(login string) *github.User {
 
 type appJSON struct {
 	github.App
-	Permissions grants `json:"permissions"`
+	ClientID    string   `json:"client_id"`
+	Permissions grants   `json:"permissions"`
+	Events      []string `json:"events"`
 }
 
 func (s *Sandbox) appJSON() *appJSON {
 	return &appJSON{
 		App: github.App{
-			ID: new(appID), NodeID: nodeID("A", appID), Slug: new(appSlug), Name: new(appSlug), Description: new(""),
-			Owner:       s.userJSON(administrator),
-			ExternalURL: &s.url,
+			ID: new(appID), NodeID: nodeID("A", appID), Slug: new(appSlug), Name: new(s.app.Name), Description: new(s.app.Description),
+			Owner:       s.userJSON(s.app.Owner),
+			ExternalURL: new(s.app.Homepage),
 			HTMLURL:     new(s.url + "/github-apps/" + appSlug),
 			CreatedAt:   timestamp(s.started),
 			UpdatedAt:   timestamp(s.started),
-			Events:      slices.Sorted(maps.Keys(subscriptions)),
 		},
-		Permissions: appGrants,
+		ClientID: clientID, Permissions: s.app.Permissions, Events: append([]string{}, s.app.Events...),
 	}
 }
 
@@ -144,7 +143,7 @@ func (i *installation) json() installationJSON {
 			TargetType:      account.GetType(),
 			Selection:       i.selection(),
 			Permissions:     i.grants,
-			Events:          slices.Sorted(maps.Keys(subscriptions)),
+			Events:          i.events(),
 			AccessTokensURL: fmt.Sprint(s.apiURL(), "/app/installations/", i.id, "/access_tokens"),
 			RepositoriesURL: s.apiURL() + "/installation/repositories",
 			HTMLURL:         fmt.Sprint(s.url, "/organizations/", i.account.login, "/settings/installations/", i.id),

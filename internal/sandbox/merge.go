@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-github/v62/github"
 )
 
-// ErrBlocked means that [Options.RequiredCheck] is missing or has not passed.
+// ErrBlocked means that the check of a [Requirement] is missing or has not passed.
 var ErrBlocked = errors.New("the required check has not passed")
 
 // MergeOption changes how a pull request is merged.

@@ -25,18 +25,6 @@ const (
 	Public  Visibility = "public"
 )
 
-// Role is a collaborator's standing in a repository.
-type Role string
-
-// The roles, from least to most.
-const (
-	Reader     Role = "read"
-	Triager    Role = "triage"
-	Writer     Role = "write"
-	Maintainer Role = "maintain"
-	Admin      Role = "admin"
-)
-
 // Repository is a repository on GitHub.
 type Repository struct {
 	sandbox *Sandbox
@@ -53,6 +41,7 @@ type Repository struct {
 	wholeFetchesOnly bool
 	lag              int
 	lagging          map[plumbing.Hash]int // fetches yet to be denied
+	required         Requirement
 	refs             map[string]*object.Commit
 	collaborators    map[string]Role
 	labels           []*label
@@ -89,6 +78,7 @@ func (a *Account) newRepository(name string, visibility Visibility, objects *obj
 		objects:       objects,
 		created:       s.now(),
 		visibility:    visibility,
+		required:      Requirement{Check: s.options.RequiredCheck},
 		refs:          map[string]*object.Commit{},
 		collaborators: map[string]Role{},
 		suites:        map[plumbing.Hash]*checkSuite{},
@@ -154,13 +144,6 @@ func (r *Repository) MakePublic() error {
 		r.emit("repository", administrator, event{Action: "publicized"})
 		return nil
 	})
-}
-
-// AddCollaborator gives a person a role, in place of any other.
-func (r *Repository) AddCollaborator(login string, role Role) {
-	r.sandbox.mu.Lock()
-	defer r.sandbox.mu.Unlock()
-	r.collaborators[strings.ToLower(login)] = role
 }
 
 // act is [Sandbox.act], refused once the repository is archived.

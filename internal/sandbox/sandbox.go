@@ -46,6 +46,9 @@ type Options struct {
 
 	// RequiredCheck names the check that must pass before any merge.
 	RequiredCheck string
+
+	// LoopbackHook lets a manifest put the webhook on this machine, which GitHub refuses.
+	LoopbackHook bool
 }
 
 // Credentials are what a server needs to act as the App.
@@ -54,22 +57,26 @@ type Credentials struct {
 	AppID         int64
 	PrivateKey    []byte // PEM
 	WebhookSecret string
+	ClientID      string
+	ClientSecret  string
 	SlackURL      string // ends in a slash, as slack-go expects
 	SlackToken    string
 }
 
 // Sandbox is a running GitHub and Slack.
 type Sandbox struct {
-	options Options
-	url     string
-	dir     string
-	git     string
-	key     *rsa.PrivateKey
-	secret  string
-	started time.Time
-	slack   *Slack
-	server  *http.Server
-	client  *http.Client
+	options      Options
+	url          string
+	dir          string
+	git          string
+	key          *rsa.PrivateKey
+	secret       string
+	clientSecret string
+	web          *http.ServeMux
+	started      time.Time
+	slack        *Slack
+	server       *http.Server
+	client       *http.Client
 
 	lifetime   context.Context
 	stop       context.CancelFunc
@@ -78,16 +85,21 @@ type Sandbox struct {
 	// mu guards the fields below and everything on the GitHub side that they
 	// lead to. Exported methods take it; unexported ones expect it to be held,
 	// unless they say otherwise.
-	mu           sync.Mutex
-	lastID       int64
-	userIDs      map[string]int64
-	accounts     []*Account
-	repositories map[string]*Repository // by full name in lower case, former names included
-	tokens       map[string]*token
-	hook         hook
-	faults       []*Fault
-	exchanges    []Exchange
-	earlyCalls   int
+	mu             sync.Mutex
+	lastID         int64
+	userIDs        map[string]int64
+	accounts       []*Account
+	repositories   map[string]*Repository // by full name in lower case, former names included
+	tokens         map[string]*token
+	people         map[string]*person       // by token
+	authorizations map[string]authorization // by code
+	conversions    map[string]time.Time     // from a manifest's code to its expiry
+	suggestedLogin string
+	app            App
+	hook           hook
+	faults         []*Fault
+	exchanges      []Exchange
+	earlyCalls     int
 }
 
 // One key serves all the sandboxes of a process: making it takes longer than
@@ -119,19 +131,24 @@ func Start(options Options) (*Sandbox, error) {
 	}
 
 	s := &Sandbox{
-		options:      options,
-		url:          "http://" + listener.Addr().String(),
-		dir:          dir,
-		git:          git,
-		key:          key,
-		secret:       rand.Text(),
-		slack:        newSlack(options.Now),
-		client:       newHookClient(),
-		lastID:       1000, // so that an id is never mistaken for a pull request's number
-		userIDs:      map[string]int64{},
-		repositories: map[string]*Repository{},
-		tokens:       map[string]*token{},
+		options:        options,
+		url:            "http://" + listener.Addr().String(),
+		dir:            dir,
+		git:            git,
+		key:            key,
+		secret:         rand.Text(),
+		clientSecret:   rand.Text(),
+		slack:          newSlack(options.Now),
+		client:         newHookClient(),
+		lastID:         1000, // so that an id is never mistaken for a pull request's number
+		userIDs:        map[string]int64{},
+		repositories:   map[string]*Repository{},
+		tokens:         map[string]*token{},
+		people:         map[string]*person{},
+		authorizations: map[string]authorization{},
+		conversions:    map[string]time.Time{},
 	}
+	s.app, s.web = newApp(s.url), s.newWeb()
 	s.started, s.hook.progress = s.now(), sync.NewCond(&s.mu)
 	s.lifetime, s.stop = context.WithCancel(context.Background())
 	s.server = &http.Server{Handler: http.HandlerFunc(s.serve), ReadHeaderTimeout: time.Minute}
@@ -156,6 +173,8 @@ func (s *Sandbox) Credentials() Credentials {
 		AppID:         appID,
 		PrivateKey:    pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(s.key)}),
 		WebhookSecret: s.secret,
+		ClientID:      clientID,
+		ClientSecret:  s.clientSecret,
 		SlackURL:      s.url + slackPrefix + "/",
 		SlackToken:    s.slack.token,
 	}

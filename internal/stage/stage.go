@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"os"
 	"sync/atomic"
 	"time"
@@ -23,27 +24,35 @@ type Stage struct {
 	// Config is that of the next server to start.
 	Config server.Config
 
+	port   net.PacketConn
 	ahead  atomic.Int64
 	server *server.Server
 	stop   func() error
 }
 
-// New sets a stage, with no server yet.
+// New sets a stage, with no server yet. All its servers will have one address,
+// which is Config.PublicURL.
 func New(log *slog.Logger) (*Stage, error) {
-	s := &Stage{}
-	folder, err := os.MkdirTemp("", "contractbot-data-")
+	port, err := reservePort()
 	if err != nil {
 		return nil, err
 	}
-	if s.Sandbox, err = sandbox.Start(sandbox.Options{Now: s.Now, RequiredCheck: checks.Name}); err != nil {
-		return nil, errors.Join(err, os.RemoveAll(folder))
+	s := &Stage{port: port}
+	folder, err := os.MkdirTemp("", "contractbot-data-")
+	if err != nil {
+		return nil, errors.Join(err, port.Close())
 	}
-	credentials := s.Credentials()
+	if s.Sandbox, err = sandbox.Start(sandbox.Options{Now: s.Now, RequiredCheck: checks.Name, LoopbackHook: true}); err != nil {
+		return nil, errors.Join(err, os.RemoveAll(folder), port.Close())
+	}
+	credentials, address := s.Credentials(), port.LocalAddr().String()
 	s.Config = server.Config{
 		GitHub:        githubapp.Config{ID: credentials.AppID, PrivateKey: credentials.PrivateKey, WebURL: credentials.GitHubURL},
 		WebhookSecret: credentials.WebhookSecret, SlackToken: credentials.SlackToken, SlackURL: credentials.SlackURL,
-		Listen: "127.0.0.1:0", DataDir: folder, Now: s.Now, Log: log,
+		ClientID: credentials.ClientID, ClientSecret: credentials.ClientSecret,
+		Listen: address, PublicURL: "http://" + address, DataDir: folder, SweepInterval: 6 * time.Hour, Now: s.Now, Log: log,
 	}
+	s.EditApp(func(app *sandbox.App) { app.Callbacks = []string{s.Config.PublicURL + "/signin/callback"} })
 	return s, nil
 }
 
@@ -107,5 +116,5 @@ func (s *Stage) Settle(ctx context.Context) error {
 
 // Close stops everything and deletes its files.
 func (s *Stage) Close() error {
-	return errors.Join(s.StopServer(), s.Sandbox.Close(), os.RemoveAll(s.Config.DataDir))
+	return errors.Join(s.StopServer(), s.Sandbox.Close(), os.RemoveAll(s.Config.DataDir), s.port.Close())
 }

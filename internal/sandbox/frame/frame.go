@@ -1,0 +1,37 @@
+// Package frame is the look that all the sandbox's pages share. It says on each
+// of them that it is the sandbox's.
+package frame
+
+import (
+	"bytes"
+	"embed"
+	"html/template"
+	"io/fs"
+	"net/http"
+)
+
+//go:embed frame.html style.css
+var files embed.FS
+
+// Page is a template in the frame.
+type Page struct{ template *template.Template }
+
+// Parse reads a page whose files define "title" and "main". It panics at a
+// mistake in them.
+func Parse(source fs.FS, funcs template.FuncMap, names ...string) Page {
+	t := template.Must(template.New("frame.html").Funcs(funcs).ParseFS(files, "frame.html", "style.css"))
+	return Page{template.Must(t.ParseFS(source, names...))}
+}
+
+// Show answers with the page.
+func Show[T any](w http.ResponseWriter, status int, page Page, data T) {
+	var html bytes.Buffer
+	if err := page.template.Execute(&html, data); err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; img-src data:")
+	w.WriteHeader(status)
+	_, _ = html.WriteTo(w) // a client that has left is no fault of ours
+}
