@@ -2,26 +2,26 @@ package main
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 
-	_ "modernc.org/sqlite"
-
 	"github.com/contractbot/contractbot/internal/sandbox"
+	"github.com/contractbot/contractbot/internal/store"
 )
 
 // rig is a sandbox, in this process, and a server with a database of its own.
 type rig struct {
 	options
 	*sandbox.Sandbox
-	owner  *sandbox.Account
-	folder string
-	// database is the URL of one in PostgreSQL, or empty.
-	database string
+	owner    *sandbox.Account
+	folder   string
+	database store.Config
 	server   *server
+	// queue is the server's database, to see when it has no work left.
+	queue *store.Store
 }
 
 // withRig gives use a rig whose server has not started, and then removes it.
@@ -31,9 +31,10 @@ func withRig(ctx context.Context, o options, use func(*rig) error) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(r.folder)) }()
+	r.database.Folder = filepath.Join(r.folder, "data")
 	if o.postgres != "" {
 		var drop func() error
-		if r.database, drop, err = newDatabase(ctx, o.postgres); err != nil {
+		if r.database.URL, drop, err = newDatabase(ctx, o.postgres); err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, drop()) }()
@@ -43,6 +44,9 @@ func withRig(ctx context.Context, o options, use func(*rig) error) (err error) {
 	}
 	defer func() {
 		r.server.stop()
+		if r.queue != nil {
+			err = errors.Join(err, r.queue.Close())
+		}
 		err = errors.Join(err, r.Close())
 	}()
 	r.owner = r.Organization("harbor")
@@ -52,8 +56,13 @@ func withRig(ctx context.Context, o options, use func(*rig) error) (err error) {
 // restart stops the server if one runs, starts another, and lets it catch up.
 func (r *rig) restart(ctx context.Context) (err error) {
 	r.server.stop()
-	if r.server, err = startServer(ctx, r.bin, r.folder, r.database, r.Credentials()); err != nil {
+	if r.server, err = startServer(ctx, r.bin, filepath.Join(r.folder, "log"), r.database, r.Credentials()); err != nil {
 		return err
+	}
+	if r.queue == nil {
+		if r.queue, err = store.Inspect(ctx, r.database); err != nil {
+			return err
+		}
 	}
 	r.SetWebhookURL(r.server.url + "/webhook")
 	return r.settle(ctx)
@@ -69,14 +78,10 @@ func (r *rig) install(ctx context.Context) (cost, error) {
 
 // settle waits until the server has nothing left to do.
 func (r *rig) settle(ctx context.Context) error {
-	db, err := sql.Open("sqlite", "file:"+r.folder+"/data/contractbot.db?mode=ro")
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	return await(ctx, "the server to finish its work", 20*time.Millisecond, func() (idle bool, err error) {
-		err = db.QueryRowContext(ctx, `SELECT NOT EXISTS (SELECT 1 FROM tasks WHERE raised > 0 OR failures > 0)`).Scan(&idle)
-		return idle, errors.Join(err, r.server.alive())
+	return await(ctx, "the server to finish its work", 10*time.Millisecond, func() (bool, error) {
+		const retrySoon = 20 * time.Second
+		busy, next, err := r.queue.Backlog(ctx)
+		return !busy && (next.IsZero() || time.Until(next) > retrySoon), errors.Join(err, r.server.alive())
 	})
 }
 
@@ -129,7 +134,7 @@ func (r *rig) measure(work func() error) (c cost, err error) {
 func (c cost) fetched() (bytes int) {
 	for _, e := range c.exchanges {
 		if e.Service == sandbox.Git {
-			bytes += len(e.Response)
+			bytes += e.Bytes
 		}
 	}
 	return bytes

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"github.com/prometheus/procfs"
 
 	"github.com/contractbot/contractbot/internal/sandbox"
+	"github.com/contractbot/contractbot/internal/store"
 )
 
 // server is `contractbot serve`, running.
@@ -28,23 +28,23 @@ type server struct {
 	ended chan struct{}
 }
 
-func startServer(ctx context.Context, bin, folder, database string, app sandbox.Credentials) (*server, error) {
+func startServer(ctx context.Context, bin, logFile string, database store.Config, app sandbox.Credentials) (*server, error) {
 	address, err := freeAddress(ctx)
 	if err != nil {
 		return nil, err
 	}
-	log, err := os.Create(filepath.Join(folder, "log"))
+	log, err := os.Create(logFile)
 	if err != nil {
 		return nil, err
 	}
 	defer log.Close()
 	running, signal := context.WithCancel(ctx)
-	cmd := exec.CommandContext(running, bin, "serve", "--listen", address, "--data-dir", filepath.Join(folder, "data")) //nolint:gosec // the program to measure
+	cmd := exec.CommandContext(running, bin, "serve", "--listen", address, "--data-dir", database.Folder) //nolint:gosec // the program to measure
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, time.Minute
 	cmd.Stderr = log
 	// The user's own settings must not reach it, least of all a database's address.
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "CONTRACTBOT_") }),
-		"CONTRACTBOT_DATABASE_URL="+database, "CONTRACTBOT_GITHUB_URL="+app.GitHubURL, fmt.Sprint("CONTRACTBOT_APP_ID=", app.AppID),
+		"CONTRACTBOT_DATABASE_URL="+database.URL, "CONTRACTBOT_GITHUB_URL="+app.GitHubURL, fmt.Sprint("CONTRACTBOT_APP_ID=", app.AppID),
 		"CONTRACTBOT_PRIVATE_KEY="+string(app.PrivateKey), "CONTRACTBOT_WEBHOOK_SECRET="+app.WebhookSecret,
 		"CONTRACTBOT_SLACK_TOKEN="+app.SlackToken, "CONTRACTBOT_SLACK_API_URL="+app.SlackURL,
 	)
@@ -52,7 +52,7 @@ func startServer(ctx context.Context, bin, folder, database string, app sandbox.
 		signal()
 		return nil, err
 	}
-	s := &server{url: "http://" + address, log: log.Name(), pid: cmd.Process.Pid, signal: signal, ended: make(chan struct{})}
+	s := &server{url: "http://" + address, log: logFile, pid: cmd.Process.Pid, signal: signal, ended: make(chan struct{})}
 	go func() {
 		_ = cmd.Wait() // its log says more
 		close(s.ended)

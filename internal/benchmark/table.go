@@ -29,7 +29,9 @@ func (t *table) hold(measure, result, target string, holds bool) {
 }
 
 // note prints one that has none.
-func (t *table) note(measure, result string) { fmt.Fprintf(t.out, "| %s | %s | | |\n", measure, result) }
+func (t *table) note(measure, result string) {
+	fmt.Fprintf(t.out, "| %s | %s | | |\n", measure, result)
+}
 
 // percentile is by nearest rank, so it is always one of the times.
 func percentile(times []time.Duration, p float64) time.Duration {

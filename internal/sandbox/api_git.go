@@ -160,11 +160,10 @@ func compare(c *call) *reply {
 	if base == nil || head == nil {
 		return notFound()
 	}
-	ancestor, ancestorErr := mergeBase(base, head)
-	ahead, aheadErr := commitsBetween(base, head)
-	behind, behindErr := commitsBetween(head, base)
-	files, filesErr := r.objects.proposed(base, head)
-	if err := cmp.Or(ancestorErr, aheadErr, behindErr, filesErr); err != nil {
+	d := r.objects.diverge(base, head)
+	ancestor, ahead, behind := d.mergeBase, d.ahead, d.behind
+	files, err := r.objects.diff(ancestor, head)
+	if err != nil {
 		return serverError(err)
 	}
 

@@ -51,11 +51,7 @@ func listPullsOfCommit(c *call) *reply {
 		if p.state == closed || p.state == open && landed {
 			continue
 		}
-		commits, err := p.commits()
-		if err != nil {
-			return serverError(err)
-		}
-		if slices.ContainsFunc(append(commits, p.landing.commit), func(c *object.Commit) bool { return c != nil && c.Hash == commit.Hash }) {
+		if slices.ContainsFunc(append(p.commits(), p.landing.commit), func(c *object.Commit) bool { return c != nil && c.Hash == commit.Hash }) {
 			pulls = append(pulls, p)
 		}
 	}
@@ -154,7 +150,6 @@ func (p *PullRequest) json() *pullJSON {
 
 func (p *PullRequest) detailedJSON() *pullJSON {
 	// GitHub, too, reports zeros for a pull request that it can't compare.
-	commits, _ := p.commits()
 	files, _ := p.files()
 	var additions, deletions int
 	for _, d := range files {
@@ -168,6 +163,6 @@ func (p *PullRequest) detailedJSON() *pullJSON {
 	pull.Merged, pull.MergedBy = new(p.state == merged), &mergedBy
 	pull.Mergeable, pull.MergeableState, pull.MaintainerCanModify = new(null), new("unknown"), new(false)
 	pull.Comments, pull.ReviewComments = new(len(p.comments)), new(len(p.reviewComments))
-	pull.Commits, pull.ChangedFiles, pull.Additions, pull.Deletions = new(len(commits)), new(len(files)), &additions, &deletions
+	pull.Commits, pull.ChangedFiles, pull.Additions, pull.Deletions = new(len(p.commits())), new(len(files)), &additions, &deletions
 	return pull
 }

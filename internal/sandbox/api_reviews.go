@@ -22,10 +22,7 @@ func createReview(c *call) *reply {
 	refuse := func(reason string) *reply {
 		return problem(http.StatusUnprocessableEntity, "Unprocessable Entity", reason)
 	}
-	commits, err := p.commits()
-	if err != nil {
-		return serverError(err)
-	}
+	commits := p.commits()
 	sha := cmp.Or(request.GetCommitID(), p.head.Hash.String())
 	state, known := reviewStates[request.GetEvent()]
 	needsBody := state != pending && state != "APPROVED"

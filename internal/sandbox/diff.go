@@ -64,11 +64,7 @@ func (o *objects) diff(from, to *object.Commit) ([]fileDiff, error) {
 
 // proposed is git's base...head: what head has changed since it left base.
 func (o *objects) proposed(base, head *object.Commit) ([]fileDiff, error) {
-	ancestor, err := mergeBase(base, head)
-	if err != nil {
-		return nil, err
-	}
-	return o.diff(ancestor, head)
+	return o.diff(o.diverge(base, head).mergeBase, head)
 }
 
 func describe(change *object.Change) (fileDiff, error) {

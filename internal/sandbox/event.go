@@ -129,17 +129,10 @@ func (r *Repository) emitPush(pusher, ref string, from, to *object.Commit) error
 	return nil
 }
 
-func (r *Repository) describePush(push *pushJSON, from, to *object.Commit) error {
-	lost, err := commitsBetween(to, from)
-	if err != nil {
-		return err
-	}
-	push.Forced = !push.Created && len(lost) > 0
-	commits, err := commitsBetween(from, to)
-	if err != nil {
-		return err
-	}
-	for _, commit := range first(commits, maxPushCommits) {
+func (r *Repository) describePush(push *pushJSON, from, to *object.Commit) (err error) {
+	d := r.objects.diverge(from, to)
+	push.Forced = !push.Created && len(d.behind) > 0
+	for _, commit := range first(d.ahead, maxPushCommits) {
 		described, err := r.pushCommitJSON(commit)
 		if err != nil {
 			return err

@@ -6,11 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log"
 	"maps"
 	"net/http"
-	"net/http/cgi" //nolint:gosec // the flaw was fixed in Go 1.6.3
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -51,25 +50,33 @@ func (s *Sandbox) serveGit(r *http.Request, e Exchange) *reply {
 		return refusal
 	}
 
-	// CGI has no chunked bodies, so the request is passed on with a length.
-	r = r.Clone(r.Context())
-	r.URL.Path = endpoint
-	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
-	r.Header.Del("Content-Encoding")
-	backend := cgi.Handler{
-		Path: s.git,
-		Args: []string{"http-backend"},
-		Dir:  dir,
-		Env: append([]string{
-			"GIT_PROJECT_ROOT=" + dir,
-			"GIT_HTTP_EXPORT_ALL=1",
-			"GIT_PROTOCOL=" + r.Header.Get("Git-Protocol"),
-		}, gitEnvironment...),
-		Logger: log.New(io.Discard, "", 0),
-		Stderr: io.Discard,
+	return s.uploadPack(r, dir, endpoint == "/info/refs", body)
+}
+
+// uploadPack does the little that `git http-backend` would, which saves a process.
+func (s *Sandbox) uploadPack(r *http.Request, dir string, advertise bool, body []byte) *reply {
+	const contentType = "application/x-git-upload-pack-"
+	protocol := r.Header.Get("Git-Protocol")
+	args := []string{"upload-pack", "--stateless-rpc", "--strict", dir}
+	answer := newReply(http.StatusOK, contentType+"result", nil)
+	switch {
+	case advertise != (r.Method == http.MethodGet), !advertise && r.Method != http.MethodPost:
+		return plain(http.StatusMethodNotAllowed, "Method Not Allowed")
+	case advertise:
+		args, answer = slices.Insert(args, 1, "--advertise-refs"), newReply(http.StatusOK, contentType+"advertisement", nil)
+		if !strings.Contains(protocol, "version=2") {
+			answer.body.WriteString("001e# service=git-upload-pack\n0000")
+		}
+	case r.Header.Get("Content-Type") != contentType+"request":
+		return plain(http.StatusUnsupportedMediaType, "Unsupported Media Type")
 	}
-	answer := &reply{http.StatusOK, http.Header{}, new(bytes.Buffer)}
-	backend.ServeHTTP(answer, r)
+	cmd := exec.CommandContext(r.Context(), s.git, args...) //nolint:gosec // the git on the PATH
+	cmd.Env = append([]string{"GIT_PROTOCOL=" + protocol}, gitEnvironment...)
+	cmd.Stdin, cmd.Stdout = bytes.NewReader(body), answer.body
+	// When git refuses, what it has written is the answer.
+	if err := cmd.Run(); err != nil && cmd.ProcessState == nil {
+		return plain(http.StatusInternalServerError, err.Error())
+	}
 	return answer
 }
 
@@ -114,23 +121,31 @@ func (r *Repository) flush() error {
 	for _, name := range slices.Sorted(maps.Keys(r.refs)) {
 		fmt.Fprintf(&refs, "%s %s\n", r.refs[name].Hash, name)
 	}
-	const config = "[core]\nbare = true\n[uploadpack]\nallowAnySHA1InWant = true\nallowFilter = %t\n"
+	const config = "[core]\nbare = true\n[pack]\nthreads = 1\n[uploadpack]\nallowAnySHA1InWant = true\nallowFilter = %t\n"
 	return errors.Join(
 		os.MkdirAll(filepath.Join(r.dir, "refs"), 0o700),
 		os.MkdirAll(filepath.Join(r.dir, "objects", "info"), 0o700),
-		replaceFile(filepath.Join(r.dir, "objects", "info", "alternates"), filepath.Join(r.objects.dir, "objects")+"\n"),
-		replaceFile(filepath.Join(r.dir, "HEAD"), "ref: "+branchPrefix+DefaultBranch+"\n"),
-		replaceFile(filepath.Join(r.dir, "config"), fmt.Sprintf(config, !r.wholeFetchesOnly)),
-		replaceFile(filepath.Join(r.dir, "packed-refs"), refs.String()),
+		r.replaceFile("objects/info/alternates", filepath.Join(r.objects.dir, "objects")+"\n"),
+		r.replaceFile("HEAD", "ref: "+branchPrefix+DefaultBranch+"\n"),
+		r.replaceFile("config", fmt.Sprintf(config, !r.wholeFetchesOnly)),
+		r.replaceFile("packed-refs", refs.String()),
 	)
 }
 
 // replaceFile never shows half a file to a git that is already running.
-func replaceFile(name, content string) error {
-	if err := os.WriteFile(name+".new", []byte(content), 0o600); err != nil {
-		return err
+func (r *Repository) replaceFile(name, content string) error {
+	name = filepath.Join(r.dir, name)
+	if r.objects.written[name] == content {
+		return nil
 	}
-	return os.Rename(name+".new", name)
+	err := os.WriteFile(name+".new", []byte(content), 0o600)
+	if err == nil {
+		err = os.Rename(name+".new", name)
+	}
+	if err == nil {
+		r.objects.written[name] = content
+	}
+	return err
 }
 
 func inflate(header http.Header, body []byte) ([]byte, error) {

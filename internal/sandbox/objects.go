@@ -24,14 +24,20 @@ import (
 // as they do on GitHub. They live in memory, and reach the disk only when git
 // is about to serve them.
 type objects struct {
+	ancestry
 	dir      string
 	store    *memory.Storage
 	unpacked []plumbing.Hash
 	diffs    map[[2]plumbing.Hash][]fileDiff
+	// written is what the repositories' own files on disk hold.
+	written map[string]string
 }
 
 func newObjects(dir string) *objects {
-	return &objects{dir: dir, store: memory.NewStorage(), diffs: map[[2]plumbing.Hash][]fileDiff{}}
+	return &objects{
+		ancestry: ancestry{places: map[plumbing.Hash]int{}},
+		dir:      dir, store: memory.NewStorage(), diffs: map[[2]plumbing.Hash][]fileDiff{}, written: map[string]string{},
+	}
 }
 
 // snapshot is every file of a commit, by path.
@@ -124,7 +130,11 @@ func (o *objects) putCommit(files snapshot, author, message string, when time.Ti
 	if err != nil {
 		return nil, err
 	}
-	return object.GetCommit(o.store, hash)
+	stored, err := object.GetCommit(o.store, hash)
+	if err == nil {
+		o.add(stored)
+	}
+	return stored, err
 }
 
 func (o *objects) content(blob plumbing.Hash) (string, error) {
@@ -156,52 +166,29 @@ func (o *objects) collect(files snapshot, folder string, hash plumbing.Hash) err
 	return nil
 }
 
-// flush writes the new objects to disk, as one pack.
+// flush writes the new objects to disk. Like git, it packs only a large batch,
+// since every pack slows every later fetch.
 func (o *objects) flush() error {
+	const fewestPacked, noDeltas = 100, 0
 	if len(o.unpacked) == 0 {
 		return nil
 	}
-	pack, err := filesystem.NewStorage(osfs.New(o.dir), cache.NewObjectLRUDefault()).PackfileWriter()
+	disk := filesystem.NewStorage(osfs.New(o.dir), cache.NewObjectLRUDefault())
+	if len(o.unpacked) < fewestPacked {
+		for ; len(o.unpacked) > 0; o.unpacked = o.unpacked[1:] {
+			if _, err := disk.SetEncodedObject(o.store.Objects[o.unpacked[0]]); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	pack, err := disk.PackfileWriter()
 	if err != nil {
 		return err
 	}
-	const noDeltas = 0
 	_, err = packfile.NewEncoder(pack, o.store, false).Encode(o.unpacked, noDeltas)
 	if err = cmp.Or(err, pack.Close()); err == nil {
 		o.unpacked = nil
 	}
 	return err
-}
-
-// commitsBetween is git's base..head, parents first. A nil base has no history.
-func commitsBetween(base, head *object.Commit) ([]*object.Commit, error) {
-	var (
-		commits []*object.Commit
-		seen    = map[plumbing.Hash]bool{}
-		visit   func(*object.Commit) error
-	)
-	visit = func(c *object.Commit) error {
-		if c == nil || seen[c.Hash] {
-			return nil
-		}
-		seen[c.Hash] = true
-		err := c.Parents().ForEach(visit)
-		commits = append(commits, c)
-		return err
-	}
-	if err := visit(base); err != nil {
-		return nil, err
-	}
-	commits = nil
-	err := visit(head)
-	return commits, err
-}
-
-// mergeBase relies on all the commits of a repository having one root.
-func mergeBase(a, b *object.Commit) (*object.Commit, error) {
-	bases, err := a.MergeBase(b)
-	if err != nil {
-		return nil, err
-	}
-	return bases[0], nil
 }

@@ -103,11 +103,7 @@ func (r *Repository) openPullRequest(proposal Proposal) (*PullRequest, error) {
 		}
 	}
 	p.head = p.source.tip(p.branch)
-	commits, err := p.commits()
-	if err != nil {
-		return nil, err
-	}
-	if len(commits) == 0 {
+	if len(p.commits()) == 0 {
 		return nil, fmt.Errorf("no commits between %s and %s", p.base, p.branch)
 	}
 	r.pulls = append(r.pulls, p)
@@ -148,12 +144,8 @@ func (p *PullRequest) ForcePush(change Commit) error {
 // Rebase replays its commits on the base's tip. It can fail with [ErrConflict].
 func (p *PullRequest) Rebase() error {
 	return p.act(func() error {
-		commits, err := p.commits()
-		if err != nil {
-			return err
-		}
 		head := p.baseTip()
-		for _, commit := range filter(commits, func(c *object.Commit) bool { return c.NumParents() == 1 }) {
+		for _, commit := range filter(p.commits(), func(c *object.Commit) bool { return c.NumParents() == 1 }) {
 			files, err := p.repo.threeWay(p.repo.commit(commit.ParentHashes[0].String()), head, commit)
 			if err != nil {
 				return err
@@ -267,8 +259,8 @@ func (p *PullRequest) baseTip() *object.Commit {
 	return cmp.Or(p.landing.onto, p.repo.tip(p.base), p.staleBase)
 }
 
-func (p *PullRequest) commits() ([]*object.Commit, error) {
-	return commitsBetween(p.baseTip(), p.head)
+func (p *PullRequest) commits() []*object.Commit {
+	return p.repo.objects.diverge(p.baseTip(), p.head).ahead
 }
 
 func (p *PullRequest) files() ([]fileDiff, error) {

@@ -21,11 +21,7 @@ var gitEnvironment = []string{"GIT_CONFIG_NOSYSTEM=1"}
 
 // merged returns the files that merging two commits gives.
 func (r *Repository) merged(ours, theirs *object.Commit) (snapshot, error) {
-	ancestor, err := mergeBase(ours, theirs)
-	if err != nil {
-		return nil, err
-	}
-	return r.threeWay(ancestor, ours, theirs)
+	return r.threeWay(r.objects.diverge(ours, theirs).mergeBase, ours, theirs)
 }
 
 // threeWay applies to ours what changed from ancestor to theirs.
