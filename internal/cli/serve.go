@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -10,11 +11,20 @@ import (
 	"github.com/contractbot/contractbot/internal/server"
 )
 
+const setupInvitation = `
+There is no GitHub App yet. To register one, open this link, and keep it to yourself:
+
+    %s
+
+If your browser reaches the server at another address, change the host and keep the rest.
+
+`
+
 func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the GitHub App",
-		Long:  "Run the GitHub App.\n\n" + serverSettingsHelp,
+		Long:  "Run the GitHub App. With no credentials, it prints a link to a page that registers one.\n\n" + serverSettingsHelp,
 		Args:  arguments(0, 0),
 	}
 	addServerFlags(cmd)
@@ -23,7 +33,7 @@ func serveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := checkCredentials(config); err != nil {
+		if config, err = config.Resolved(); err != nil {
 			return err
 		}
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
@@ -33,6 +43,9 @@ func serveCommand() *cobra.Command {
 			return err
 		}
 		config.Log.InfoContext(ctx, "listening", "url", s.URL(), "data", config.DataDir, "slack", config.SlackToken != "", "version", currentVersion())
+		if link := s.SetupURL(); link != "" {
+			fmt.Fprintf(cmd.OutOrStdout(), setupInvitation, link)
+		}
 		return s.Run(ctx)
 	}
 	return cmd

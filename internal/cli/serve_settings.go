@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/contractbot/contractbot/internal/server"
+	"github.com/contractbot/contractbot/internal/setup"
 )
 
 const variablePrefix = "CONTRACTBOT_"
@@ -53,39 +53,21 @@ func addServerFlags(cmd *cobra.Command, names ...string) {
 }
 
 // serverConfig reads the server's settings from a command's flags and the
-// variables. It doesn't ask whether the App's credentials are whole.
+// variables. Config.Resolved adds what the set-up page saved.
 func serverConfig(cmd *cobra.Command) (server.Config, error) {
 	s := &serverSettings{cmd: cmd}
 	config := server.Config{
 		WebhookSecret: s.secret("WEBHOOK_SECRET"), ClientID: s.text("CLIENT_ID"), ClientSecret: s.secret("CLIENT_SECRET"),
 		SlackToken: s.secret("SLACK_TOKEN"), SlackURL: s.text("SLACK_API_URL"), IngestToken: s.secret("INGEST_TOKEN"),
-		Listen: cmp.Or(s.text("LISTEN"), "127.0.0.1:3000"), PublicURL: s.publicURL(),
+		Listen: cmp.Or(s.text("LISTEN"), "127.0.0.1:3000"), PublicURL: s.address("PUBLIC_URL"),
 		DataDir: s.dataDir(), DatabaseURL: s.secret("DATABASE_URL"),
 		SweepInterval: s.sweepInterval(), Now: time.Now, Log: s.log(),
 	}
 	config.GitHub.ID = s.appID()
-	config.GitHub.WebURL, config.GitHub.APIURL = cmp.Or(s.text("GITHUB_URL"), "https://github.com"), s.text("GITHUB_API_URL")
+	config.GitHub.WebURL, config.GitHub.APIURL = s.address("GITHUB_URL"), s.text("GITHUB_API_URL")
 	// A key in a variable often has its line ends spelt out.
 	config.GitHub.PrivateKey = []byte(strings.ReplaceAll(s.secret("PRIVATE_KEY"), `\n`, "\n"))
 	return config, errors.Join(s.errs...)
-}
-
-func checkCredentials(config server.Config) error {
-	var missing []string
-	need := func(name string, absent bool) {
-		if absent {
-			missing = append(missing, variablePrefix+name)
-		}
-	}
-	need("APP_ID", config.GitHub.ID == 0)
-	need("PRIVATE_KEY", len(config.GitHub.PrivateKey) == 0)
-	need("WEBHOOK_SECRET", config.WebhookSecret == "")
-	need("CLIENT_ID", config.ClientID == "" && config.ClientSecret != "")
-	need("CLIENT_SECRET", config.ClientSecret == "" && config.ClientID != "")
-	if missing != nil {
-		return fmt.Errorf("set %s; see contractbot serve --help", strings.Join(missing, ", "))
-	}
-	return nil
 }
 
 // serverSettings reads settings by their variables' names, and gathers all that is wrong with them.
@@ -120,12 +102,13 @@ func (s *serverSettings) appID() int64 {
 	return id
 }
 
-func (s *serverSettings) publicURL() string {
-	text := strings.TrimRight(s.text("PUBLIC_URL"), "/")
-	if u, err := url.Parse(text); text != "" && (err != nil || u.Host == "" || u.Scheme != "https" && u.Scheme != "http") {
-		s.refuse("PUBLIC_URL", "must be a URL such as https://contracts.example.com")
+func (s *serverSettings) address(name string) string {
+	text := s.text(name)
+	address, err := setup.ParseAddress(text)
+	if text != "" && err != nil {
+		s.refuse(name, err.Error())
 	}
-	return text
+	return address
 }
 
 func (s *serverSettings) sweepInterval() time.Duration {

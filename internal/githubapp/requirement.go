@@ -25,6 +25,9 @@ const (
 	FromAnotherApp
 )
 
+// RulesURL is the page of the repository's rulesets.
+func (r Repo) RulesURL() string { return r.URL() + "/settings/rules" }
+
 // Requirement looks in both the rulesets and the classic protection. It is an
 // error if what can be read of them doesn't require the check, and the rest might.
 func (r Repo) Requirement(ctx context.Context, branch, check string) (Requirement, error) {

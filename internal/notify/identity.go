@@ -2,6 +2,7 @@ package notify
 
 import (
 	"context"
+	"slices"
 	"strings"
 )
 
@@ -12,6 +13,11 @@ type Identity struct {
 	Bot bool
 	// Scopes is empty where Slack doesn't say.
 	Scopes []string
+}
+
+// MayPost reports whether the token has the one scope that can't be done without, as far as is known.
+func (i Identity) MayPost() bool {
+	return len(i.Scopes) == 0 || slices.Contains(i.Scopes, "chat:write")
 }
 
 // Identity tries the token.

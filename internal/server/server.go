@@ -8,11 +8,13 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/contractbot/contractbot/internal/githubapp"
+	"github.com/contractbot/contractbot/internal/setup"
 	"github.com/contractbot/contractbot/internal/store"
 )
 
@@ -43,34 +45,85 @@ func (c Config) Database() store.Config {
 	return store.Config{Folder: c.DataDir, URL: c.DatabaseURL, Now: c.Now, Log: c.Log}
 }
 
-// Server is the App, listening.
+// Server is the App, listening. With no credentials it is the set-up page, until that has made some.
 type Server struct {
-	store    *store.Store
-	app      *app
-	listener net.Listener
-	http     *http.Server
+	store     *store.Store
+	wizard    *setup.Wizard
+	listener  net.Listener
+	http      *http.Server
+	publicURL string
+
+	app atomic.Pointer[app]
+	// swapped has a signal while there is an app that work has yet to take up.
+	swapped chan struct{}
 }
 
 // Open opens the database and the port. Run must follow, and closes them.
 func Open(ctx context.Context, config Config) (*Server, error) {
+	config, err := config.Resolved()
+	if err != nil {
+		return nil, err
+	}
 	db, err := store.Open(ctx, config.Database())
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{store: db}
-	if s.app, err = newApp(ctx, config, db); err != nil {
+	s := &Server{store: db, publicURL: config.PublicURL, swapped: make(chan struct{}, 1)}
+	routes, err := s.openSetup(config)
+	if err == nil && config.GitHub.ID != 0 {
+		err = s.start(ctx, config)
+	}
+	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
 	if s.listener, err = new(net.ListenConfig).Listen(ctx, "tcp", config.Listen); err != nil {
 		return nil, errors.Join(fmt.Errorf("%w; set CONTRACTBOT_LISTEN to a free address", err), db.Close())
 	}
 	s.http = &http.Server{
-		Handler:           s.app.routes,
+		Handler:           routes,
 		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: 30 * time.Second, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
 		MaxHeaderBytes: 64 << 10,
 		ErrorLog:       slog.NewLogLogger(config.Log.Handler(), slog.LevelWarn),
 	}
 	return s, nil
+}
+
+// start makes an app the one that answers and works, in place of any before it.
+func (s *Server) start(ctx context.Context, config Config) error {
+	app, err := newApp(ctx, config, s.store)
+	if err != nil {
+		return err
+	}
+	s.app.Store(app)
+	select {
+	case s.swapped <- struct{}{}:
+	default:
+	}
+	return nil
+}
+
+// work has the newest app work until ctx ends. One finishes its tasks in hand before the next begins.
+func (s *Server) work(ctx context.Context) error {
+	select {
+	case <-s.swapped:
+	case <-ctx.Done():
+	}
+	for ctx.Err() == nil {
+		turn, end := context.WithCancel(ctx)
+		app := s.app.Load()
+		go func() {
+			select {
+			case <-s.swapped:
+				end()
+			case <-turn.Done():
+			}
+		}()
+		err := app.work(turn)
+		if end(); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // URL is where the server listens.
@@ -79,7 +132,7 @@ func (s *Server) URL() string { return "http://" + s.listener.Addr().String() }
 // Run serves until ctx ends. It then takes no more events, and lets the work in hand finish.
 func (s *Server) Run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return s.app.work(ctx) })
+	group.Go(func() error { return s.work(ctx) })
 	group.Go(func() error {
 		if err := s.http.Serve(s.listener); !errors.Is(err, http.ErrServerClosed) {
 			return err
@@ -95,7 +148,7 @@ func (s *Server) Run(ctx context.Context) error {
 		}
 		return nil
 	})
-	return errors.Join(group.Wait(), s.store.Close())
+	return errors.Join(group.Wait(), s.wizard.Close(), s.store.Close())
 }
 
 // Backlog reports whether any work is wanted now, and when the next timer is due, if one is set.
