@@ -1,7 +1,11 @@
 package cli
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"math"
+	"net/http"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -9,6 +13,7 @@ import (
 	"github.com/contractbot/contractbot/internal/consumers"
 	"github.com/contractbot/contractbot/internal/format"
 	"github.com/contractbot/contractbot/internal/gitsource"
+	"github.com/contractbot/contractbot/internal/remote"
 	"github.com/contractbot/contractbot/internal/report"
 	"github.com/contractbot/contractbot/internal/review"
 )
@@ -54,40 +59,82 @@ func consumersCommand() *cobra.Command {
 		Short: "Say who reads a contract or a field, whom to call, and what changed lately",
 		Long: `Say who reads a contract or one of its fields, who owns it, and what changed in it
 lately. It knows the consumers that this repository declares: in its consumers
-file, in the contract, and in its dbt projects.`,
-		Example: "  contractbot consumers orders\n  contractbot consumers orders.shipping.address.zip",
-		Args:    arguments(1, 1),
+file, in the contract, and in its dbt projects. With --server it needs no
+repository, and knows those of all that your GitHub token can read.`,
+		Example: `  contractbot consumers orders.shipping.address.zip
+  GH_TOKEN=$(gh auth token) contractbot consumers --server https://contractbot.example.com orders`,
+		Args: arguments(1, 1),
 	}
 	format := addFormatFlag(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return inWorkspace(func(w workspace) error {
-			const recent = 3
-			entry, field, err := consumers.Look(w.catalogue, args[0])
-			if err != nil {
+	server := cmd.Flags().String("server", "", "ask the server at this `URL`; needs one of "+strings.Join(githubTokenVariables, ", "))
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		var answer report.Readership
+		if cmd.Flags().Changed("server") {
+			answer, err = askServer(cmd.Context(), *server, args[0])
+		} else {
+			err = inWorkspace(func(w workspace) (err error) {
+				answer, err = w.readership(args[0])
 				return err
-			}
-			readers, err := w.inventory.Readers(entry.Contract)
-			if err != nil {
-				return err
-			}
-			answer := report.ReadershipOf(entry.Contract, field, readers)
-			if answer.Recent, err = w.changelog(entry.Contract, recent); err != nil {
-				return err
-			}
-
-			p := newPrinter(cmd)
-			switch format.value {
-			case asJSON:
-				return printJSON(p, answer.JSON())
-			case asMarkdown:
-				p.printf("%s", answer.Markdown(math.MaxInt))
-			default:
-				p.readership(answer)
-			}
-			return p.Flush()
-		})
+			})
+		}
+		if err != nil {
+			return err
+		}
+		p := newPrinter(cmd)
+		switch format.value {
+		case asJSON:
+			return printJSON(p, answer.JSON())
+		case asMarkdown:
+			p.printf("%s", answer.Markdown(math.MaxInt))
+		default:
+			p.readership(answer)
+		}
+		return p.Flush()
 	}
 	return cmd
+}
+
+func (w workspace) readership(of string) (answer report.Readership, _ error) {
+	const recent = 3
+	entry, field, err := consumers.Look(w.catalogue, of)
+	if err != nil {
+		return answer, err
+	}
+	readers, err := w.inventory.Readers(entry.Contract)
+	if err != nil {
+		return answer, err
+	}
+	answer = report.ReadershipOf(entry.Contract, field, readers)
+	answer.Recent, err = w.changelog(entry.Contract, recent)
+	return answer, err
+}
+
+var githubTokenVariables = []string{variablePrefix + "GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"}
+
+// githubToken returns the first that is set, and its variable.
+func githubToken() (token, variable string, err error) {
+	for _, variable := range githubTokenVariables {
+		if token, err := readSecret(variable); token != "" || err != nil {
+			return token, variable, err
+		}
+	}
+	return "", "", errors.New("--server needs a GitHub token; set CONTRACTBOT_GITHUB_TOKEN, such as with $(gh auth token)")
+}
+
+func askServer(ctx context.Context, address, of string) (report.Readership, error) {
+	token, variable, err := githubToken()
+	if err != nil {
+		return report.Readership{}, err
+	}
+	server, err := remote.New(address, token)
+	if err != nil {
+		return report.Readership{}, err
+	}
+	result, err := server.Consumers(ctx, of)
+	if refusal, ok := errors.AsType[*remote.Refusal](err); ok && refusal.Status == http.StatusUnauthorized {
+		err = fmt.Errorf("the token in %s was refused; give one that is valid on the server's GitHub", variable)
+	}
+	return result.Readership(), err
 }
 
 func (p *printer) readership(answer report.Readership) {

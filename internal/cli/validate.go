@@ -25,6 +25,7 @@ import (
 type validation struct {
 	format           *formatFlag
 	data             *dataFlags
+	report           *reportFlags
 	options          validate.Options
 	name             string
 	now, window      string
@@ -43,7 +44,7 @@ JSON Lines, a JSON array, CSV, Parquet or an Avro container file, gzipped or not
   kcat -C -u -t orders | contractbot validate orders.yaml - --pass - --quarantine bad.jsonl --window 5m`,
 		Args: arguments(2, math.MaxInt),
 	}
-	v := &validation{format: addFormatFlag(cmd), data: addDataFlags(cmd)}
+	v := &validation{format: addFormatFlag(cmd), data: addDataFlags(cmd), report: addReportFlags(cmd)}
 	flags := cmd.Flags()
 	flags.StringVar(&v.name, "contract", "", "the `NAME` of the contract, in a file that has several")
 	flags.StringVar(&v.now, "now", "", "judge as at this `TIME`, such as 2026-03-01T12:00:00Z")
@@ -75,6 +76,11 @@ func (v *validation) run(cmd *cobra.Command, file string, data []string) (err er
 	if err != nil {
 		return err
 	}
+	reporting, err := v.report.start(cmd, subject, data[0])
+	if err != nil {
+		return err
+	}
+	defer func() { err = reporting.finish(err) }()
 	ctx, cancel := context.WithCancel(cmd.Context())
 	defer cancel()
 	in, err := v.data.open(cmd, data, validate.Columns(subject.Contract))
@@ -98,9 +104,13 @@ func (v *validation) run(cmd *cobra.Command, file string, data []string) (err er
 
 	var broken bool
 	var unsent error
+	cutShort := func() bool { return in.wasInterrupted() && v.window == "" }
 	g.Report = func(report validate.Report) error {
 		in.hideProgress()
 		broken = broken || !report.Passed()
+		if !cutShort() {
+			reporting.send(report)
+		}
 		if alerts != nil {
 			// The records must keep flowing while Slack is down. The next window tries again.
 			if unsent = alerts.Tell(ctx, report); unsent != nil && v.window != "" {
@@ -112,7 +122,7 @@ func (v *validation) run(cmd *cobra.Command, file string, data []string) (err er
 	switch err := errors.Join(g.Run(gate.Feed(ctx, in.records)), closeOutlets(), unsent); {
 	case err != nil:
 		return err
-	case in.wasInterrupted() && v.window == "":
+	case cutShort():
 		return errors.New("interrupted before the end of the data")
 	case broken:
 		return errBlocked

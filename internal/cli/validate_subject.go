@@ -14,12 +14,15 @@ import (
 	"github.com/contractbot/contractbot/internal/format"
 	"github.com/contractbot/contractbot/internal/format/formats"
 	"github.com/contractbot/contractbot/internal/nearest"
+	"github.com/contractbot/contractbot/internal/tree"
 )
 
 // subject is the contract that records are held to.
 type subject struct {
 	*contract.Contract
 	readers []consumers.Reader
+	// blob is the id of its own file.
+	blob tree.ID
 	// locate turns one of its files into the path that the user knows.
 	locate func(file string) string
 }
@@ -48,6 +51,7 @@ func openSubject(given, name string) (subject, error) {
 	if len(s.Defects) > 0 {
 		return s, s.located(s.Defects[0])
 	}
+	s.blob, _ = side.Tree.ID(s.Sources[0])
 	file, err := consumersAbove(given)
 	if err == nil {
 		s.readers, err = consumers.Inventory{Graph: file.Nodes()}.Readers(s.Contract)

@@ -1,4 +1,4 @@
-// Package lineage takes in OpenLineage run events, which tell of consumers that
+// Package lineage reads OpenLineage run events, which tell of consumers that
 // never registered.
 package lineage
 
@@ -17,7 +17,7 @@ import (
 type Event struct {
 	Type string `json:"eventType"`
 	Job  struct {
-		Namespace, Name string
+		Namespace, Name label
 		Facets          struct {
 			Ownership struct{ Owners []struct{ Name string } }
 		}
@@ -28,7 +28,7 @@ type Event struct {
 }
 
 type dataset struct {
-	Name   string
+	Name   label
 	Facets struct {
 		ColumnLineage struct {
 			Fields map[string]struct{ InputFields []inputField }
@@ -38,7 +38,24 @@ type dataset struct {
 	}
 }
 
-type inputField struct{ Name, Field string }
+type inputField struct {
+	Name  label
+	Field string
+}
+
+// label is the name of a job or a dataset, as a database can index it: with no
+// NUL, and not too long. Its ends say the most, so it is the middle that goes.
+type label string
+
+func (l *label) UnmarshalText(text []byte) error {
+	const end = 400
+	name := strings.ReplaceAll(string(text), "\x00", "\ufffd")
+	if len(name) > 2*end {
+		name = strings.ToValidUTF8(name[:end]+"…"+name[len(name)-end:], "")
+	}
+	*l = label(name)
+	return nil
+}
 
 // Parse reads an event.
 func Parse(body []byte) (Event, error) {
@@ -53,7 +70,7 @@ func Parse(body []byte) (Event, error) {
 }
 
 // Name is that of the event's job as a consumer.
-func (e Event) Name() string { return strings.TrimPrefix(e.Job.Namespace+"/"+e.Job.Name, "/") }
+func (e Event) Name() string { return strings.TrimPrefix(string(e.Job.Namespace+"/"+e.Job.Name), "/") }
 
 // Apply returns a job as it is known after the event. A run reports its lineage
 // in parts, so an event adds to what is known; only a complete run's inputs are
@@ -78,7 +95,7 @@ func (e Event) Apply(known consumers.Node) consumers.Node {
 		node.Outputs = slices.Clone(known.Outputs)
 	}
 	for _, output := range e.Outputs {
-		node.Outputs = append(node.Outputs, output.Name)
+		node.Outputs = append(node.Outputs, string(output.Name))
 	}
 	slices.Sort(node.Outputs)
 	node.Outputs = slices.Compact(node.Outputs)
@@ -101,7 +118,7 @@ func (e Event) owners() []string {
 
 func (e Event) inputs() map[string]consumers.Input {
 	// feeds has, for each dataset and field, the columns that are made from it.
-	feeds := map[string]map[string][]string{}
+	feeds := map[label]map[string][]string{}
 	for _, input := range e.Inputs {
 		feeds[input.Name] = map[string][]string{}
 	}
@@ -127,11 +144,11 @@ func (e Event) inputs() map[string]consumers.Input {
 
 	inputs := map[string]consumers.Input{}
 	for name, fields := range feeds {
-		input := consumers.Input{Dataset: name}
+		input := consumers.Input{Dataset: string(name)}
 		if len(fields) > 0 {
 			input.Fields, input.Feeds = slices.Sorted(maps.Keys(fields)), fields
 		}
-		inputs[name] = input
+		inputs[input.Dataset] = input
 	}
 	return inputs
 }

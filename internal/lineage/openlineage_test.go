@@ -2,7 +2,9 @@ package lineage_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/contractbot/contractbot/internal/consumers"
 	"github.com/contractbot/contractbot/internal/lineage"
@@ -57,5 +59,23 @@ func TestParseRefusesWhatIsNoEvent(t *testing.T) {
 		if _, err := lineage.Parse([]byte(body)); err == nil {
 			t.Errorf("%q was taken", body)
 		}
+	}
+}
+
+func TestNamesFitADatabase(t *testing.T) {
+	long := strings.Repeat("é", 5000)
+	event, err := lineage.Parse(fmt.Appendf(nil, `{"job": {"namespace": "a\u0000", "name": "%s!"}, "inputs": [{"name": "b\u0000"}],
+		"outputs": [{"name": "c", "facets": {"columnLineage": {"dataset": [{"name": "%[1]s\u0000.orders", "field": "id"}]}}}]}`, long))
+	if err != nil {
+		t.Fatal(err)
+	}
+	job := event.Apply(consumers.Node{})
+	for _, name := range []string{job.Name, job.Inputs[0].Dataset, job.Inputs[1].Dataset} {
+		if strings.Contains(name, "\x00") || !utf8.ValidString(name) || len(name) > 2000 {
+			t.Errorf("%q can't be stored", name)
+		}
+	}
+	if key := consumers.DatasetKey(job.Inputs[1].Dataset); key != "orders" {
+		t.Errorf("the long name now stands for %q", key)
 	}
 }

@@ -18,31 +18,32 @@ type Readership struct {
 	// Field is empty where the question is about the whole contract.
 	Field   string
 	Readers []consumers.Reader
-	// Registered says that the contract has readers, of this field or not.
-	Registered bool
 	// Recent are its last versions, newest first.
 	Recent []LogEntry
+
+	headline string
 }
 
 // ReadershipOf picks the readers of a field from those of its contract.
 func ReadershipOf(c *contract.Contract, field string, readers []consumers.Reader) Readership {
-	return Readership{
-		Contract: c, Field: field, Registered: len(readers) > 0,
+	answer := Readership{
+		Contract: c, Field: field,
 		Readers: slices.DeleteFunc(slices.Clone(readers), func(r consumers.Reader) bool { return field != "" && !r.Reads(field, c) }),
 	}
+	subject := contract.JoinPath(c.Name, field)
+	switch n := len(consumers.Distinct(answer.Readers)); {
+	case n > 0:
+		answer.headline = fmt.Sprintf("%s is read by %s.", subject, Count(n, "consumer"))
+	case len(readers) > 0:
+		answer.headline = fmt.Sprintf("No registered consumer reads %s.", subject)
+	default:
+		answer.headline = fmt.Sprintf("Nobody is registered as a consumer of %s, which doesn't mean that nobody reads it.", c.Name)
+	}
+	return answer
 }
 
 // Headline is the answer in a sentence of plain text.
-func (r Readership) Headline() string {
-	subject := contract.JoinPath(r.Contract.Name, r.Field)
-	switch n := len(consumers.Distinct(r.Readers)); {
-	case n > 0:
-		return fmt.Sprintf("%s is read by %s.", subject, Count(n, "consumer"))
-	case r.Registered:
-		return fmt.Sprintf("No registered consumer reads %s.", subject)
-	}
-	return fmt.Sprintf("Nobody is registered as a consumer of %s, which doesn't mean that nobody reads it.", r.Contract.Name)
-}
+func (r Readership) Headline() string { return r.headline }
 
 // Markdown writes the answer, with at most so many rows.
 func (r Readership) Markdown(most int) string {
@@ -83,6 +84,22 @@ type ReadershipResult struct {
 // JSON returns the answer in the form that is encoded.
 func (r Readership) JSON() ReadershipResult {
 	return ReadershipResult{AboutContract(r.Contract), r.Field, r.Headline(), ConsumersJSON(r.Readers), append([]LogEntry{}, r.Recent...)}
+}
+
+// Readership undoes JSON, so that a server's answer is written as any other is.
+func (r ReadershipResult) Readership() Readership {
+	c := &contract.Contract{Name: r.Contract, Pos: contract.Pos{File: r.File}}
+	c.Owner.Value = contract.Owner{Team: r.Owner.Team, Contact: r.Owner.Contact, Slack: r.Owner.Slack}
+	answer := Readership{Contract: c, Field: r.Field, Recent: r.Recent, headline: r.Summary}
+	for _, each := range r.Consumers {
+		var reader consumers.Reader
+		reader.Name, reader.Owners, reader.Slack, reader.Fields, reader.Via = each.Name, each.Owners, each.Slack, each.Fields, each.Via
+		reader.Origin = consumers.Origin{
+			Kind: consumers.Kind(each.Source), Repository: each.Repository, Pos: contract.Pos{File: each.File, Line: each.Line}, Seen: each.Seen,
+		}
+		answer.Readers = append(answer.Readers, reader)
+	}
+	return answer
 }
 
 // ReadersMarkdown writes a table of readers, with at most so many rows.

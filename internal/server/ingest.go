@@ -1,8 +1,8 @@
 package server
 
-import "github.com/contractbot/contractbot/internal/lineage"
+import "github.com/contractbot/contractbot/internal/ingest"
 
 // routeIngest adds the routes that jobs post to.
 func (a *app) routeIngest() {
-	a.routes.Handle("POST /api/v1/lineage", lineage.Handler{Token: a.config.IngestToken, Store: a.store, Log: a.config.Log})
+	ingest.Inlet{Token: a.config.IngestToken, Store: a.store, Log: a.config.Log}.Register(a.routes)
 }

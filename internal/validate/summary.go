@@ -51,9 +51,10 @@ func (s Summary) Passed() bool { return s.Broken == 0 }
 
 // Summary leaves out the examples and the undeclared fields, which come from the records.
 func (r Report) Summary(source string) Summary {
+	line := func(text string) string { return markup.Cut(markup.Line(text), MaxText) }
 	broken, warned := r.With(Broken), r.With(Warned)
 	s := Summary{
-		Contract: r.Contract.Name, Version: r.Contract.Version.Value.String(), Source: source,
+		Contract: line(r.Contract.Name), Version: line(r.Contract.Version.Value.String()), Source: source,
 		From: r.From.UTC(), At: r.Now.UTC(), Records: r.Records, Bad: r.Bad, Breaches: []Breach{},
 		Broken: len(broken), Warned: len(warned), Held: len(r.With(Held)), NotChecked: len(r.With(NotChecked)),
 	}
@@ -65,7 +66,7 @@ func (r Report) Summary(source string) Summary {
 		for c.Section == OfSchema && c.Field != "" && r.Contract.Schema.Follow(c.Field) == nil {
 			c.Field = c.Field[:max(strings.LastIndexByte(c.Field, '.'), 0)]
 		}
-		s.Breaches = append(s.Breaches, Breach{c.Section, markup.Cut(c.Subject(), MaxText), markup.Cut(c.Outcome(), MaxText), c.Failing, c.Status == Warned})
+		s.Breaches = append(s.Breaches, Breach{c.Section, line(c.Subject()), line(c.Outcome()), c.Failing, c.Status == Warned})
 	}
 	return s
 }
