@@ -38,8 +38,8 @@ spec:
           ports:
             - {name: http, containerPort: 3000}
           envFrom:
+            - secretRef: {name: contractbot} # what the set-up page saved
             - configMapRef: {name: contractbot}
-            - secretRef: {name: contractbot}
           env:
             # Named, so that no pod starts without it, on a SQLite of its own.
             - name: CONTRACTBOT_DATABASE_URL
