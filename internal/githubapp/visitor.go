@@ -46,6 +46,9 @@ func (a *App) Readable(ctx context.Context, token string) (login string, ids []i
 	if err == nil {
 		repos, err = list(ctx)
 	}
+	if err == nil && (kind == "ghs" || kind == "github") {
+		repos, err = v.withContents(ctx, repos)
+	}
 	if Refused(err, http.StatusUnauthorized) || Refused(err, http.StatusForbidden) {
 		return "", nil, ErrBadToken
 	} else if err != nil {
@@ -69,6 +72,9 @@ func (v visitor) throughApp(ctx context.Context) (repos []*github.Repository, _ 
 		return nil, err
 	}
 	for _, installation := range installations {
+		if installation.GetPermissions().GetContents() == "" { // it is another App's token, which only lists
+			continue
+		}
 		some, err := listRepositories(func(page *github.ListOptions) (*github.ListRepositories, *github.Response, error) {
 			return v.Apps.ListUserRepos(ctx, installation.GetID(), page)
 		})
@@ -91,6 +97,24 @@ func (v visitor) installed(ctx context.Context) ([]*github.Repository, error) {
 	return listRepositories(func(page *github.ListOptions) (*github.ListRepositories, *github.Response, error) {
 		return v.Apps.ListRepos(ctx, page)
 	})
+}
+
+// withContents is for a token with fine-grained permissions, which lists even the
+// repositories whose files it may not read. It has one owner, and the same
+// permissions in all, so one try tells.
+func (v visitor) withContents(ctx context.Context, repos []*github.Repository) ([]*github.Repository, error) {
+	i := slices.IndexFunc(repos, (*github.Repository).GetPrivate)
+	if i < 0 {
+		return repos, nil
+	}
+	switch _, _, err := v.Git.GetRef(ctx, repos[i].GetOwner().GetLogin(), repos[i].GetName(), "heads/"+repos[i].GetDefaultBranch()); {
+	case err == nil, Refused(err, http.StatusConflict): // it is empty
+		return repos, nil
+	case denied(err):
+		return slices.DeleteFunc(repos, (*github.Repository).GetPrivate), nil
+	default:
+		return nil, err
+	}
 }
 
 func denied(err error) bool {

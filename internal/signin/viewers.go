@@ -50,7 +50,12 @@ func (v *viewers) of(ctx context.Context, token string) (Viewer, error) {
 	if age < staleAfter {
 		return last.viewer, last.err
 	}
-	renewed := v.asking.DoChan(key, func() (any, error) { return v.ask(ctx, key, token) })
+	renewed := v.asking.DoChan(key, func() (any, error) {
+		if newer, _ := v.answers.Peek(key); newer.asked.After(last.asked) { // it came since we looked
+			return newer.viewer, newer.err
+		}
+		return v.ask(ctx, key, token)
+	})
 	if age < lapsesAfter {
 		return last.viewer, last.err
 	}
