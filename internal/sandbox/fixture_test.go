@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -23,6 +24,7 @@ const (
 	name      = "checkout"
 	checkName = "Data contracts"
 	main      = sandbox.DefaultBranch
+	day       = 24 * time.Hour
 )
 
 var epoch = time.Date(2027, time.January, 4, 9, 0, 0, 0, time.UTC)
@@ -41,14 +43,16 @@ type fixture struct {
 	// malformed is set by a test whose requests break the description on purpose.
 	malformed bool
 
-	mu     sync.Mutex
-	events []any
+	skipped atomic.Int64
+	mu      sync.Mutex
+	events  []any
 }
 
 func setup(t *testing.T) *fixture {
 	t.Parallel()
-	s := must(sandbox.Start(sandbox.Options{RequiredCheck: checkName, Now: func() time.Time { return epoch }}))
-	f := &fixture{T: t, sandbox: s, org: s.Organization(owner)}
+	f := &fixture{T: t}
+	s := must(sandbox.Start(sandbox.Options{RequiredCheck: checkName, Now: func() time.Time { return epoch.Add(time.Duration(f.skipped.Load())) }}))
+	f.sandbox, f.org = s, s.Organization(owner)
 	receiver := httptest.NewServer(http.HandlerFunc(f.receive))
 	t.Cleanup(func() {
 		if !f.malformed {
@@ -66,6 +70,8 @@ func setup(t *testing.T) *fixture {
 	f.app, f.client = f.newClient(apps), f.newClient(f.transport)
 	return f
 }
+
+func (f *fixture) skip(d time.Duration) { f.skipped.Add(int64(d)) }
 
 func (f *fixture) appTransport(id int64) *ghinstallation.AppsTransport {
 	credentials := f.sandbox.Credentials()

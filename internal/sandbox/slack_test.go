@@ -128,3 +128,39 @@ func TestSlackRateLimit(t *testing.T) {
 	}
 	t.Error("no post was limited")
 }
+
+func TestSlackChannelsAndScopes(t *testing.T) {
+	f := setup(t)
+	workspace, client := f.sandbox.Slack(), f.slackClient(f.sandbox.Credentials().SlackToken)
+	ids := map[string]string{}
+	for i, name := range []string{"joined", "public", "private", "secret"} {
+		ids[name] = workspace.SetChannel(name, []sandbox.ChannelState{sandbox.Joined, sandbox.NotJoined}[i%2])
+	}
+	workspace.MakePrivate("private")
+	workspace.MakePrivate("secret")
+	list := func() (listed []string, err error) {
+		query := &slack.GetConversationsParameters{Limit: 2, Types: []string{"public_channel", "private_channel"}}
+		for {
+			var page []slack.Channel
+			page, query.Cursor, err = client.GetConversationsContext(t.Context(), query)
+			for _, c := range page {
+				listed = append(listed, fmt.Sprint(c.Name, ":", c.IsMember))
+			}
+			if query.Cursor == "" {
+				return listed, err
+			}
+		}
+	}
+	info := func(name string) (*slack.Channel, error) {
+		return client.GetConversationInfoContext(t.Context(), &slack.GetConversationInfoInput{ChannelID: ids[name]})
+	}
+	equal(f, must(client.AuthTestContext(t.Context())).User, "contractbot")
+	equal(f, must(list()), []string{"joined:true", "public:false", "private:true"})
+	equal(f, must(info("private")).IsPrivate, true)
+	equal(f, fmt.Sprint(info("secret")), "<nil> channel_not_found")
+
+	workspace.SetScopes("chat:write", "chat:write.public", "channels:read")
+	equal(f, fmt.Sprint(list()), "[] missing_scope")
+	must(f.post("public"))
+	equal(f, f.refusal("secret"), "channel_not_found")
+}
