@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/markup"
 )
 
@@ -52,7 +53,7 @@ func (s Summary) Passed() bool { return s.Broken == 0 }
 // Summary leaves out the examples and the undeclared fields, which come from the records.
 func (r Report) Summary(source string) Summary {
 	line := func(text string) string { return markup.Cut(markup.Line(text), MaxText) }
-	broken, warned := r.With(Broken), r.With(Warned)
+	broken, warned := r.withoutKeys(r.With(Broken)), r.With(Warned)
 	s := Summary{
 		Contract: line(r.Contract.Name), Version: line(r.Contract.Version.Value.String()), Source: source,
 		From: r.From.UTC(), At: r.Now.UTC(), Records: r.Records, Bad: r.Bad, Breaches: []Breach{},
@@ -62,11 +63,28 @@ func (r Report) Summary(source string) Summary {
 		s.LastBroken = s.At
 	}
 	for _, c := range slices.Concat(broken, warned)[:min(s.Broken+s.Warned, MaxBreaches)] {
-		// A format's own judge may name a key of a record, and that can be a value.
-		for c.Section == OfSchema && c.Field != "" && r.Contract.Schema.Follow(c.Field) == nil {
-			c.Field = c.Field[:max(strings.LastIndexByte(c.Field, '.'), 0)]
-		}
 		s.Breaches = append(s.Breaches, Breach{c.Section, line(c.Subject()), line(c.Outcome()), c.Failing, c.Status == Warned})
 	}
 	return s
+}
+
+// withoutKeys puts * for what the contract doesn't declare of a path, and adds up the
+// clauses that are then alike. A record's key can be a value, such as an e-mail address.
+func (r Report) withoutKeys(clauses []Clause) (kept []Clause) {
+	for _, c := range clauses {
+		known := c.Field
+		for c.Section == OfSchema && known != "" && r.Contract.Schema.Follow(known) == nil {
+			known = known[:max(strings.LastIndexByte(known, '.'), 0)]
+		}
+		if known != c.Field {
+			c.Field = contract.JoinPath(known, "*")
+			if i := slices.IndexFunc(kept, func(k Clause) bool { return k.Subject() == c.Subject() }); i >= 0 {
+				kept[i].Failing += c.Failing
+				kept[i].Finding = Count(kept[i].Failing, "time") + " in " + Count(r.Records, "record")
+				continue
+			}
+		}
+		kept = append(kept, c)
+	}
+	return kept
 }
