@@ -55,9 +55,9 @@ func createReview(c *call) *reply {
 		comments = append(comments, &reviewComment{
 			ReviewComment: ReviewComment{
 				ID: s.nextID(), Author: AppLogin, Body: draft.GetBody(),
-				Path: draft.GetPath(), Side: anchor.side, StartLine: draft.GetStartLine(), Line: anchor.number,
+				Path: draft.GetPath(), Side: anchor.side, StartLine: draft.GetStartLine(), Line: anchor.number, Created: s.now(),
 			},
-			review: review, commit: commit, anchor: anchor, created: s.now(), updated: s.now(),
+			review: review, commit: commit, anchor: anchor, updated: s.now(),
 		})
 	}
 	p.reviews, p.reviewComments = append(p.reviews, review), append(p.reviewComments, comments...)
@@ -173,7 +173,7 @@ func (p *PullRequest) reviewCommentJSON(c *reviewComment, files []fileDiff) revi
 		Path: &c.Path, Side: new(string(c.Side)), SubjectType: new("line"), DiffHunk: &c.anchor.above,
 		OriginalLine: &c.Line, OriginalStartLine: optional(c.StartLine),
 		CommitID: new(c.commit.Hash.String()), OriginalCommitID: new(c.commit.Hash.String()),
-		CreatedAt: timestamp(c.created), UpdatedAt: timestamp(c.updated),
+		CreatedAt: timestamp(c.Created), UpdatedAt: timestamp(c.updated),
 		URL: &api, HTMLURL: &web, PullRequestURL: &pull,
 	}
 	if line, ok := c.presentLine(files); ok {

@@ -102,6 +102,7 @@ func (i *installation) emitSelection(action string, added, removed []*Repository
 
 func (p *PullRequest) emit(sender string, payload event) {
 	p.updated = p.repo.sandbox.now()
+	p.remember(sender, payload)
 	payload.Number, payload.PullRequest = p.number, p.detailedJSON()
 	p.repo.emit("pull_request", sender, payload)
 }

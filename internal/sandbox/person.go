@@ -97,11 +97,7 @@ func getUser(c *call) *reply {
 }
 
 func listUserRepositories(c *call) *reply {
-	var repositories []*Repository
-	for _, account := range c.sandbox.accounts {
-		repositories = append(repositories, filter(account.repositories, c.person.has)...)
-	}
-	return list(c, repositories, (*Repository).json)
+	return list(c, filter(c.sandbox.allRepositories(), c.person.has), (*Repository).json)
 }
 
 // installations are those in which the person has a repository, or the refusal to say.

@@ -57,6 +57,7 @@ type PullRequest struct {
 	ended     time.Time
 	landing   landing
 
+	history        []Activity
 	labels         []*label
 	labelEvents    []labelEvent
 	comments       []*Comment

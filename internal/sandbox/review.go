@@ -30,6 +30,9 @@ type ReviewComment struct {
 	Side      Side
 	StartLine int // zero for a single line
 	Line      int
+	// PresentLine is where Line is in today's diff, or zero if the comment is outdated.
+	PresentLine int
+	Created     time.Time
 }
 
 type reviewComment struct {
@@ -37,7 +40,6 @@ type reviewComment struct {
 	review  *Review
 	commit  *object.Commit
 	anchor  diffLine
-	created time.Time
 	updated time.Time
 }
 
@@ -53,7 +55,12 @@ func (p *PullRequest) Reviews() []Review {
 func (p *PullRequest) ReviewComments() []ReviewComment {
 	p.repo.sandbox.mu.Lock()
 	defer p.repo.sandbox.mu.Unlock()
-	return each(p.visibleReviewComments(), func(c *reviewComment) ReviewComment { return c.ReviewComment })
+	files, _ := p.files() // with no diff, all are outdated
+	return each(p.visibleReviewComments(), func(c *reviewComment) ReviewComment {
+		comment := c.ReviewComment
+		comment.PresentLine, _ = c.presentLine(files)
+		return comment
+	})
 }
 
 // Reply answers a review comment, in its thread.
@@ -70,7 +77,7 @@ func (p *PullRequest) Reply(login string, commentID int64, body string) error {
 			answer.InReplyTo = parent.ID
 		}
 		answer.review = &Review{ID: s.nextID(), Author: login, State: "COMMENTED", SHA: p.head.Hash.String(), Submitted: s.now()}
-		answer.created, answer.updated = s.now(), s.now()
+		answer.Created, answer.updated = s.now(), s.now()
 		p.reviews, p.reviewComments = append(p.reviews, answer.review), append(p.reviewComments, &answer)
 		return nil
 	})

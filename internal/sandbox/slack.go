@@ -51,6 +51,7 @@ type Message struct {
 	ThreadTS string // of a reply
 	Text     string // the notification's text, and the message's where there are no blocks
 	Blocks   []slack.Block
+	Posted   time.Time
 	Metadata MessageMetadata
 }
 
@@ -93,6 +94,13 @@ func (s *Slack) SetScopes(scopes ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.scopes = scopes
+}
+
+// Channels returns the channels' names, with no #.
+func (s *Slack) Channels() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return each(s.channels, func(c *channel) string { return c.name })
 }
 
 // Messages returns a channel's messages and replies, oldest first.

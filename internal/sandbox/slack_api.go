@@ -149,7 +149,7 @@ func (s *Slack) postMessage(args url.Values) *reply {
 	if parent, ok := find(c.messages, func(m Message) bool { return m.TS == args.Get("thread_ts") }); ok {
 		m.ThreadTS = cmp.Or(parent.ThreadTS, parent.TS)
 	}
-	m.TS = s.nextTS()
+	m.TS, m.Posted = s.nextTS(), s.now()
 	c.messages, c.lastPost = append(c.messages, m), time.Now()
 	return respond(http.StatusOK, slackJSON{OK: true, Channel: c.id, TS: m.TS, Message: m.json()})
 }

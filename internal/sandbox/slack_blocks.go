@@ -98,33 +98,55 @@ var (
 	slackEntities = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&")
 )
 
+// ShownBlock is one of a message's blocks, reduced to its pieces of text. A button is a link.
+type ShownBlock struct {
+	Kind  slack.MessageBlockType
+	Texts []*slack.TextBlockObject
+}
+
+// Shown is what people see of the message.
+func (m Message) Shown() []ShownBlock {
+	if len(m.Blocks) == 0 {
+		return []ShownBlock{{slack.MBTSection, []*slack.TextBlockObject{{Type: slack.MarkdownType, Text: m.Text}}}}
+	}
+	return each(m.Blocks, func(block slack.Block) ShownBlock { return ShownBlock{block.BlockType(), textsOf(block)} })
+}
+
+func textsOf(block slack.Block) []*slack.TextBlockObject {
+	switch b := block.(type) {
+	case *slack.HeaderBlock:
+		return []*slack.TextBlockObject{b.Text}
+	case *slack.SectionBlock:
+		if b.Text == nil {
+			return b.Fields
+		}
+		return append([]*slack.TextBlockObject{b.Text}, b.Fields...)
+	case *slack.ContextBlock:
+		return only[*slack.TextBlockObject](b.ContextElements.Elements)
+	case *slack.ActionBlock:
+		return each(only[*slack.ButtonBlockElement](b.Elements.ElementSet), func(button *slack.ButtonBlockElement) *slack.TextBlockObject {
+			if button.URL == "" {
+				return button.Text
+			}
+			return &slack.TextBlockObject{Type: slack.MarkdownType, Text: "<" + button.URL + "|" + button.Text.Text + ">"}
+		})
+	}
+	return nil
+}
+
 // String is the message as a person would read it: a line for each piece of
 // text, with links spelled out and escapes undone.
 func (m Message) String() string {
-	if len(m.Blocks) == 0 {
-		return readable(&slack.TextBlockObject{Type: slack.MarkdownType, Text: m.Text})
-	}
-	var lines []string
-	for _, block := range m.Blocks {
-		switch b := block.(type) {
-		case *slack.DividerBlock:
-			lines = append(lines, "---")
-		case *slack.HeaderBlock:
-			lines = append(lines, readable(b.Text))
-		case *slack.SectionBlock:
-			if b.Text != nil {
-				lines = append(lines, readable(b.Text))
-			}
-			lines = append(lines, each(b.Fields, readable)...)
-		case *slack.ContextBlock:
-			lines = append(lines, strings.Join(each(only[*slack.TextBlockObject](b.ContextElements.Elements), readable), "  "))
-		case *slack.ActionBlock:
-			for _, button := range only[*slack.ButtonBlockElement](b.Elements.ElementSet) {
-				lines = append(lines, strings.TrimSpace("["+readable(button.Text)+"] "+button.URL))
-			}
+	return strings.Join(each(m.Shown(), func(b ShownBlock) string {
+		switch texts := each(b.Texts, readable); b.Kind {
+		case slack.MBTDivider:
+			return "---"
+		case slack.MBTContext:
+			return strings.Join(texts, "  ")
+		default:
+			return strings.Join(texts, "\n")
 		}
-	}
-	return strings.Join(lines, "\n")
+	}), "\n")
 }
 
 func readable(text *slack.TextBlockObject) string {
