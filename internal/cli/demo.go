@@ -12,7 +12,8 @@ import (
 )
 
 func demoCommand() *cobra.Command {
-	return &cobra.Command{
+	var open bool
+	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Watch the App at work, with no account and no network",
 		Long: `Run the real server against a local stand-in for GitHub and Slack, and print each
@@ -21,7 +22,13 @@ check, comment and message that they receive. It needs git.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
-			return demo.Run(ctx, cmd.OutOrStdout(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn})))
+			play := demo.Run
+			if open {
+				play = demo.Open
+			}
+			return play(ctx, cmd.OutOrStdout(), slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn})))
 		},
 	}
+	cmd.Flags().BoolVar(&open, "open", false, "keep running, with links to the catalogue, the pull requests and the Slack channels")
+	return cmd
 }

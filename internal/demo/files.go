@@ -8,13 +8,13 @@ import (
 )
 
 const (
-	customerID           = `{"name": "customer_id", "type": "string"}`
-	customerIDDeprecated = `{"name": "customer_id", "type": "string", "deprecated": "Read buyer_uuid"}`
-	buyerRequired        = `{"name": "buyer_uuid", "type": "string"}`
-	buyer                = `{"name": "buyer_uuid", "type": ["null", "string"], "default": null}`
-	guestEmail           = `{"name": "guest_email", "type": ["null", "string"], "default": null}`
-	inCents              = `{"name": "total", "type": "long", "unit": "cents"}`
-	inDollars            = `{"name": "total", "type": "long", "unit": "dollars"}`
+	customerID           = `{"name": "customer_id", "type": "string", "doc": "Who ordered."}`
+	customerIDDeprecated = `{"name": "customer_id", "type": "string", "doc": "Who ordered.", "deprecated": "Read buyer_uuid"}`
+	buyerRequired        = `{"name": "buyer_uuid", "type": "string", "doc": "Who ordered."}`
+	buyer                = `{"name": "buyer_uuid", "type": ["null", "string"], "default": null, "doc": "The buyer's account."}`
+	guestEmail           = `{"name": "guest_email", "type": ["null", "string"], "default": null, "doc": "Of a buyer with no account."}`
+	inCents              = `{"name": "total", "type": "long", "unit": "cents", "doc": "With tax and postage."}`
+	inDollars            = `{"name": "total", "type": "long", "unit": "dollars", "doc": "With tax and postage."}`
 )
 
 // orders returns the topic's contract with some fields after its key.
@@ -23,14 +23,17 @@ func orders(version string, fields ...string) sandbox.Files {
   "type": "record",
   "name": "OrderCreated",
   "namespace": "market.harbor.orders",
+  "doc": "A buyer has finished checking out.",
   "fields": [
-    {"name": "order_id", "type": "string"},
+    {"name": "order_id", "type": "string", "doc": "The number on the receipt."},
     %s
   ],
   "contract": {
     "name": "orders",
     "version": %q,
-    "owner": {"team": "checkout", "contact": "checkout-oncall@example.com"}
+    "owner": {"team": "checkout", "contact": "checkout-oncall@example.com"},
+    "tags": ["money", "tier-1"],
+    "sla": {"freshness": "60s", "completeness": "99.9%%"}
   }
 }
 `, strings.Join(fields, ",\n    "), version)}

@@ -23,6 +23,9 @@ type play struct {
 	pull *sandbox.PullRequest
 	// shown has what has been printed already.
 	shown map[string]bool
+	// quiet prints only what people do.
+	quiet  bool
+	sights []sight
 }
 
 func (p *play) printf(format string, args ...any) {
@@ -35,13 +38,16 @@ func (p *play) scene(title string) { p.printf("\n%s\n%s\n", title, strings.Repea
 
 // act has someone do something, and prints what comes of it.
 func (p *play) act(what string, do func() error) {
-	if p.printf("\n▶ %s\n", what); p.err != nil {
+	if !p.quiet {
+		p.printf("\n")
+	}
+	if p.printf("▶ %s\n", what); p.err != nil {
 		return
 	}
 	if p.err = do(); p.err == nil {
 		p.err = p.stage.Settle(p.ctx)
 	}
-	if p.err == nil {
+	if p.err == nil && !p.quiet {
 		p.showGitHub()
 		p.showSlack()
 	}
@@ -65,11 +71,11 @@ func (p *play) comment(login, body string) {
 	})
 }
 
-func (p *play) merge() {
-	p.act("producer merges it", func() error {
-		_, err := p.pull.Merge("producer", sandbox.Squash)
-		return err
-	})
+func (p *play) merge() { p.act("producer merges it", p.squash) }
+
+func (p *play) squash() error {
+	_, err := p.pull.Merge("producer", sandbox.Squash)
+	return err
 }
 
 func (p *play) wait(d time.Duration, what string) {

@@ -4,6 +4,7 @@ package demo
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"io"
 	"log/slog"
@@ -14,22 +15,32 @@ import (
 )
 
 // Run plays the story. It fails if the server doesn't do what the story says.
-func Run(ctx context.Context, out io.Writer, log *slog.Logger) (err error) {
+func Run(ctx context.Context, out io.Writer, log *slog.Logger) error {
+	return perform(ctx, out, log, func(p *play) []func() { return append(p.story(), p.farewell) })
+}
+
+// perform sets a stage, and plays scenes on it until one fails.
+func perform(ctx context.Context, out io.Writer, log *slog.Logger, scenes func(*play) []func()) error {
 	s, err := stage.New(log)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, s.Close()) }()
+	s.Config.IngestToken = rand.Text()
 	p := &play{ctx: ctx, stage: s, out: out, shown: map[string]bool{}}
-	for _, scene := range []func(){p.install, p.addField, p.rename, p.dualWrite, p.remove, p.signOff} {
+	for _, scene := range scenes(p) {
 		if p.err == nil {
 			scene()
 		}
 	}
-	if p.err == nil {
-		p.printf("\nThat was the real server. To try it on a repository of yours: contractbot check\n")
-	}
-	return p.err
+	return errors.Join(p.err, s.Close())
+}
+
+func (p *play) story() []func() {
+	return []func(){p.install, p.addField, p.rename, p.dualWrite, p.remove, p.signOff}
+}
+
+func (p *play) farewell() {
+	p.printf("\nThat was the real server. To see it in a browser: contractbot demo --open\nTo try it on a repository of yours: contractbot check\n")
 }
 
 func (p *play) install() {

@@ -1,0 +1,112 @@
+package demo
+
+import (
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/sandbox"
+)
+
+// company has a folder for each of the repositories that the story leaves out.
+//
+//go:embed all:harbor
+var company embed.FS
+
+const (
+	shipments = "contracts/shipments.yaml"
+	payments  = "events/payments.avsc"
+)
+
+// meanwhile gives each of the catalogue's pages something to show.
+func (p *play) meanwhile() {
+	p.scene("6. The rest of the company joins in")
+	p.printf("\n")
+	p.quiet = true
+	p.act("producer merges the change to total", p.squash)
+	p.act("five more repositories get the App", p.addRepositories)
+	p.act("the warehouse's jobs report their lineage", p.postLineage)
+
+	p.wait(contract.Day, "a day passes")
+	p.propose("logistics", "Deprecate tracking_url", shipments, "1.4.0", "1.5.0",
+		"page for the parcel.}", "page for the parcel., deprecated: Read tracking_code}\n"+
+			"    - {name: tracking_code, type: string, description: The carrier's own number for the parcel.}")
+	p.expect("success")
+	p.merge()
+
+	p.wait(contract.Day, "a day passes")
+	p.propose("payments", "Stop publishing card_last4", payments, "2.1.0", "3.0.0",
+		`    {"name": "card_last4", "type": "string", "doc": "For receipts."},`+"\n", "")
+	p.expect("failure")
+	p.comment("admin", "/contract override Card digits must leave the topic before Friday's audit.")
+	p.expect("success")
+	p.merge()
+
+	p.wait(contract.Day, "a day passes")
+	p.propose("logistics", "Give weight in kilograms", shipments, "1.5.0", "2.0.0", "unit: g,", "unit: kg,")
+	p.label()
+	p.wait(2*contract.Day, "2 days pass")
+	p.comment("accountant", "/contract ack freight-audit")
+	p.expect("failure")
+	p.sights = append(p.sights, sight{"A notice that is running", p.pull.URL()})
+
+	p.propose("payments", "Rename payer_id to buyer_id", payments, "payer_id", "buyer_id")
+	p.expect("failure")
+	p.sights = append(p.sights, sight{"A blocked pull request", p.pull.URL()})
+	p.act("two jobs validate their data, and report to the server", p.postValidations)
+}
+
+func (p *play) addRepositories() error {
+	harbor := p.stage.Organization("harbor")
+	harbor.AddMember("admin", sandbox.Admin)
+	harbor.AddMember("producer", sandbox.Writer)
+	harbor.AddMember("accountant", sandbox.Reader)
+	harbor.AddMember(guide, sandbox.Reader)
+	p.repo.AddCollaborator(outsider, sandbox.Reader)
+	for _, channel := range []string{"#logistics", "#support-tools"} {
+		p.stage.Slack().SetChannel(channel, sandbox.Joined)
+	}
+	folders, err := company.ReadDir("harbor")
+	for _, folder := range folders {
+		files, unread := filesIn("harbor/" + folder.Name())
+		_, refused := harbor.CreateRepository(folder.Name(), sandbox.Private, files)
+		err = errors.Join(err, unread, refused)
+	}
+	return err
+}
+
+func filesIn(folder string) (sandbox.Files, error) {
+	files := sandbox.Files{}
+	return files, fs.WalkDir(company, folder, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		content, err := company.ReadFile(path)
+		files[strings.TrimPrefix(path, folder+"/")] = strings.ReplaceAll(string(content), "\r\n", "\n")
+		return err
+	})
+}
+
+// propose opens a pull request that replaces some texts of a file, given as old and new in turn.
+func (p *play) propose(repository, title, path string, replacements ...string) {
+	if p.err != nil {
+		return
+	}
+	var content string
+	if p.repo, content, p.err = p.file(repository, path); p.err == nil {
+		p.open(title, sandbox.Files{path: strings.NewReplacer(replacements...).Replace(content)})
+	}
+}
+
+// file returns one of the company's repositories, and a file as its default branch has it.
+func (p *play) file(repository, path string) (*sandbox.Repository, string, error) {
+	if repo, ok := p.stage.Repository("harbor/" + repository); ok {
+		if content, ok := repo.File(sandbox.DefaultBranch, path); ok {
+			return repo, content, nil
+		}
+	}
+	return nil, "", fmt.Errorf("harbor/%s has no %s", repository, path)
+}

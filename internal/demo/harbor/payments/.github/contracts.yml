@@ -1,0 +1,3 @@
+slack: "#data-contracts"
+notice_period: 14d
+consumers_complete: true
