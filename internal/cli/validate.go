@@ -113,7 +113,7 @@ func (v *validation) run(cmd *cobra.Command, file string, data []string) (err er
 		}
 		if alerts != nil {
 			// The records must keep flowing while Slack is down. The next window tries again.
-			if unsent = alerts.Tell(ctx, report); unsent != nil && v.window != "" {
+			if unsent = alerts.Tell(ctx, report.WithoutKeys()); unsent != nil && v.window != "" {
 				cmd.PrintErrln("contractbot:", markup.Terminal(unsent.Error()))
 			}
 		}

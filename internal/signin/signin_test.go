@@ -268,7 +268,7 @@ func TestWithNoPublicURLGitHubChoosesTheCallback(t *testing.T) {
 			t.Errorf("over %q: got %+v", proto, got)
 		}
 	}
-	f.sees(f.with(f.signIn(site+"/signin").set[0]), "analyst", f.checkout)
+	f.sees(f.with(f.signIn(site + "/signin").set[0]), "analyst", f.checkout)
 }
 
 func TestOnlyThisSiteSignsOut(t *testing.T) {

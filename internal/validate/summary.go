@@ -53,7 +53,7 @@ func (s Summary) Passed() bool { return s.Broken == 0 }
 // Summary leaves out the examples and the undeclared fields, which come from the records.
 func (r Report) Summary(source string) Summary {
 	line := func(text string) string { return markup.Cut(markup.Line(text), MaxText) }
-	broken, warned := r.withoutKeys(r.With(Broken)), r.With(Warned)
+	broken, warned := r.WithoutKeys().With(Broken), r.With(Warned)
 	s := Summary{
 		Contract: line(r.Contract.Name), Version: line(r.Contract.Version.Value.String()), Source: source,
 		From: r.From.UTC(), At: r.Now.UTC(), Records: r.Records, Bad: r.Bad, Breaches: []Breach{},
@@ -68,12 +68,13 @@ func (r Report) Summary(source string) Summary {
 	return s
 }
 
-// withoutKeys puts * for what the contract doesn't declare of a path, and adds up the
+// WithoutKeys puts * for what the contract doesn't declare of a path, and adds up the
 // clauses that are then alike. A record's key can be a value, such as an e-mail address.
-func (r Report) withoutKeys(clauses []Clause) (kept []Clause) {
-	for _, c := range clauses {
+func (r Report) WithoutKeys() Report {
+	var kept []Clause
+	for _, c := range r.Clauses {
 		known := c.Field
-		for c.Section == OfSchema && known != "" && r.Contract.Schema.Follow(known) == nil {
+		for c.Section == OfSchema && c.Status == Broken && known != "" && r.Contract.Schema.Follow(known) == nil {
 			known = known[:max(strings.LastIndexByte(known, '.'), 0)]
 		}
 		if known != c.Field {
@@ -86,5 +87,6 @@ func (r Report) withoutKeys(clauses []Clause) (kept []Clause) {
 		}
 		kept = append(kept, c)
 	}
-	return kept
+	r.Clauses = kept
+	return r
 }
