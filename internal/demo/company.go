@@ -31,9 +31,11 @@ func (p *play) meanwhile() {
 	p.act("the warehouse's jobs report their lineage", p.postLineage)
 
 	p.wait(contract.Day, "a day passes")
-	p.propose("logistics", "Deprecate tracking_url", shipments, "1.4.0", "1.5.0",
-		"page for the parcel.}", "page for the parcel., deprecated: Read tracking_code}\n"+
-			"    - {name: tracking_code, type: string, description: The carrier's own number for the parcel.}")
+	p.propose("logistics", "Deprecate tracking_url", shipments, "1.4.0", "1.5.0", "page for the parcel.", `page for the parcel.
+      deprecated: Read tracking_code
+    - name: tracking_code
+      type: string
+      description: The carrier's own number for the parcel.`)
 	p.expect("success")
 	p.merge()
 
@@ -46,7 +48,7 @@ func (p *play) meanwhile() {
 	p.merge()
 
 	p.wait(contract.Day, "a day passes")
-	p.propose("logistics", "Give weight in kilograms", shipments, "1.5.0", "2.0.0", "unit: g,", "unit: kg,")
+	p.propose("logistics", "Give weight in kilograms", shipments, "1.5.0", "2.0.0", "unit: g", "unit: kg")
 	p.label()
 	p.wait(2*contract.Day, "2 days pass")
 	p.comment("accountant", "/contract ack freight-audit")

@@ -55,7 +55,7 @@ func (p *play) postEvent(name string) error {
 func (p *play) postValidations() error {
 	var paid, shipped strings.Builder
 	for i := range 1200 {
-		fmt.Fprintf(&paid, `{"payment_id": "p%d", "order_id": "o%[1]d", "payer_id": "b%[1]d", "amount": 1999, "status": "PAID"}`+"\n", i)
+		fmt.Fprintf(&paid, `{"payment_id": "p%d", "order_id": "o%[1]d", "payer_id": "b%[1]d", "amount": 1999, "method": "card", "status": "paid"}`+"\n", i)
 		fmt.Fprintf(&shipped, `{"shipment_id": "s%d", "order_id": "o%[1]d", "carrier": "post", "weight": %d, "shipped_at": %q}`+"\n",
 			i, i%100*50, p.stage.Now().Add(-time.Duration(i)*time.Minute).Format(time.RFC3339))
 	}

@@ -55,7 +55,9 @@ func (p *play) act(what string, do func() error) {
 
 func (p *play) open(title string, files sandbox.Files) {
 	p.act(fmt.Sprintf("producer opens a pull request: %q", title), func() (err error) {
-		p.pull, err = p.repo.OpenPullRequest(sandbox.Proposal{Title: title, Commits: []sandbox.Commit{{Message: title, Write: files}}})
+		p.pull, err = p.repo.OpenPullRequest(sandbox.Proposal{
+			Title: title, Head: strings.ToLower(strings.ReplaceAll(title, " ", "-")), Commits: []sandbox.Commit{{Message: title, Write: files}},
+		})
 		return err
 	})
 }

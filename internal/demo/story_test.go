@@ -9,6 +9,7 @@ import (
 )
 
 func TestStory(t *testing.T) {
+	t.Parallel()
 	var out strings.Builder
 	if err := demo.Run(t.Context(), &out, slog.New(slog.DiscardHandler)); err != nil {
 		t.Fatalf("%v, after:\n%s", err, &out)

@@ -30,7 +30,7 @@ type line struct {
 	Posts       []post
 }
 
-var hunkHeader = regexp.MustCompile(`^@@ -(\d+)(?:,\d+)? \+(\d+)`)
+var hunkHeader = regexp.MustCompile(`^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@`)
 
 func parsePatch(patch string) (lines []line) {
 	var left, right int
@@ -40,7 +40,7 @@ func parsePatch(patch string) (lines []line) {
 			header := hunkHeader.FindStringSubmatch(text)
 			left, _ = strconv.Atoi(header[1])
 			right, _ = strconv.Atoi(header[2])
-			lines = append(lines, line{Kind: "hunk", Text: "@" + rest})
+			lines = append(lines, line{Kind: "hunk", Text: header[0]})
 		case '-':
 			lines = append(lines, line{Kind: "removed", Old: left, Text: rest})
 			left++

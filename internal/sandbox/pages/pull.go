@@ -30,7 +30,7 @@ type post struct {
 	Author    string
 	Body      template.HTML
 	At        time.Time
-	Edited    bool
+	Verb      string // what happened then, if more than posting
 	Reactions []string
 }
 
@@ -75,7 +75,10 @@ func conversation(p *sandbox.PullRequest, overview sandbox.Overview) (entries []
 		entries = append(entries, e)
 	}
 	for _, c := range p.Comments() {
-		comment := &post{ID: c.ID, Author: c.Author, Body: markdown(c.Body, nil), At: c.Updated, Edited: c.Edits > 0}
+		comment := &post{ID: c.ID, Author: c.Author, Body: markdown(c.Body, nil), At: c.Updated}
+		if c.Edits > 0 {
+			comment.Verb = "edited"
+		}
 		for _, reaction := range c.Reactions {
 			comment.Reactions = append(comment.Reactions, reactions[reaction])
 		}
@@ -83,7 +86,7 @@ func conversation(p *sandbox.PullRequest, overview sandbox.Overview) (entries []
 	}
 	for _, review := range p.Reviews() {
 		if body := markdown(review.Body, nil); body != "" {
-			entries = append(entries, entry{id: review.ID, Post: &post{ID: review.ID, Author: review.Author, Body: body, At: review.Submitted}})
+			entries = append(entries, entry{id: review.ID, Post: &post{ID: review.ID, Author: review.Author, Body: body, At: review.Submitted, Verb: "reviewed"}})
 		}
 	}
 	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.id, b.id) })
