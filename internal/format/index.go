@@ -1,8 +1,9 @@
 package format
 
 import (
-	"sync"
+	"strings"
 
+	"github.com/contractbot/contractbot/internal/lru"
 	"github.com/contractbot/contractbot/internal/tree"
 )
 
@@ -10,39 +11,33 @@ import (
 // neither fetched nor skimmed again. The zero Index is ready, and it is safe
 // for concurrent use.
 type Index struct {
-	mu sync.Mutex
-	// When recent is full it becomes stale, and what was stale is forgotten.
-	recent, stale map[indexKey]*Outline
+	outlines lru.Cache[indexKey, *Outline]
 }
 
-const indexGeneration = 200_000
+// indexRoom holds the outlines of about 150,000 Protobuf files.
+const indexRoom = 128 << 20
 
 type indexKey struct {
 	format, path string
 	content      tree.ID
 }
 
-func (x *Index) get(key indexKey) *Outline {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	outline := x.recent[key]
-	if outline == nil {
-		if outline = x.stale[key]; outline != nil {
-			x.store(key, outline)
+// put returns the copy that it keeps, whose strings don't hold the file's whole text in memory.
+func (x *Index) put(key indexKey, outline Outline) *Outline {
+	const structSize, stringSize = 112, 24
+	bytes := structSize
+	own := func(text string) string {
+		bytes += stringSize + len(text)
+		return strings.Clone(text)
+	}
+	key.path, outline.Gist, outline.Describes = own(key.path), own(outline.Gist), own(outline.Describes)
+	for _, list := range []*[]string{&outline.Provides, &outline.Needs, &outline.Names} {
+		owned := make([]string, len(*list))
+		for i, text := range *list {
+			owned[i] = own(text)
 		}
+		*list = owned
 	}
-	return outline
-}
-
-func (x *Index) put(key indexKey, outline *Outline) {
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	x.store(key, outline)
-}
-
-func (x *Index) store(key indexKey, outline *Outline) {
-	if x.recent == nil || len(x.recent) >= indexGeneration {
-		x.recent, x.stale = map[indexKey]*Outline{}, x.recent
-	}
-	x.recent[key] = outline
+	x.outlines.Put(key, &outline, bytes, indexRoom)
+	return &outline
 }

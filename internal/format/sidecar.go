@@ -14,9 +14,9 @@ type sidecars map[string][]string
 
 func (s *Snapshot) sidecars() sidecars {
 	found := sidecars{}
-	for path, outline := range s.survey(s.formats.Plain, false).outlines {
-		if outline.Describes != "" {
-			found[outline.Describes] = append(found[outline.Describes], path)
+	for _, file := range s.survey(s.formats.Plain, false).files {
+		if file.Describes != "" {
+			found[file.Describes] = append(found[file.Describes], file.path)
 		}
 	}
 	return found

@@ -37,6 +37,7 @@ type Snapshot struct {
 
 	paths   func() []string
 	texts   map[string]tree.Blob
+	held    tree.Held
 	surveys map[surveyKey]*survey
 	drops   map[contract.Pos]contract.Pos
 	// err is the first failure to fetch a file. Formats never see it: whatever
@@ -56,17 +57,22 @@ func (s Set) Snapshot(t *tree.Tree, scope Scope, index *Index) *Snapshot {
 // fetch reads, in one batch, the texts that are not yet at hand.
 func (s *Snapshot) fetch(paths []string) {
 	missing := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { _, ok := s.texts[path]; return ok })
-	s.read(missing, func(path string, blob tree.Blob) { s.texts[path] = blob })
+	s.read(missing, func(path string, blob tree.Blob) {
+		if s.err = s.held.Add(blob); s.err == nil {
+			s.texts[path] = blob
+		}
+	})
 }
 
 func (s *Snapshot) read(paths []string, each func(path string, blob tree.Blob)) {
 	if s.err != nil {
 		return
 	}
-	s.err = s.tree.ReadEach(paths, func(path string, blob tree.Blob) {
+	err := s.tree.Skim(paths, func(path string, blob tree.Blob) {
 		blob.Data = document.Decode(blob.Data)
 		each(path, blob)
 	})
+	s.err = cmp.Or(s.err, err)
 }
 
 // outlines visits, in any order, those of paths that the tree has and f claims.
@@ -76,16 +82,14 @@ func (s *Snapshot) outlines(f Format, paths []string, each func(path string, out
 		return indexKey{f.Name(), path, id}
 	}
 	skim := func(path string, blob tree.Blob) {
-		outline := f.Outline(path, blob.Data)
-		s.index.put(key(path), &outline)
-		each(path, &outline)
+		each(path, s.index.put(key(path), f.Outline(path, blob.Data)))
 	}
 	var unread []string
 	for _, path := range paths {
 		if !f.Claims(path) || !s.tree.Has(path) {
 			continue
 		}
-		if outline := s.index.get(key(path)); outline != nil {
+		if outline, ok := s.index.outlines.Get(key(path)); ok {
 			each(path, outline)
 		} else if blob, ok := s.texts[path]; ok {
 			skim(path, blob)
@@ -127,9 +131,9 @@ func (f Files) Paths() []string { return f.snapshot.paths() }
 // Providers lists the files whose outlines provide a symbol, starting with
 // those in the folders nearest to a file. Ignored files are a last resort.
 func (f Files) Providers(symbol, near string) []string {
-	providers := f.snapshot.survey(f.format, false).providers[symbol]
+	providers := f.snapshot.survey(f.format, false).providersOf(symbol)
 	if providers == nil {
-		providers = f.snapshot.survey(f.format, true).providers[symbol]
+		providers = f.snapshot.survey(f.format, true).providersOf(symbol)
 	}
 	if len(providers) < 2 {
 		return providers

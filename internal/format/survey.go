@@ -11,8 +11,36 @@ import (
 // survey is the outlines of all of one format's files, either the ignored ones
 // or the others. It is the one thing whose cost grows with the repository.
 type survey struct {
-	outlines  map[string]*Outline
+	files []outlined
+	// providers has the symbols that have been asked for, or else all of them.
 	providers map[string][]string
+	complete  bool
+}
+
+type outlined struct {
+	path string
+	*Outline
+}
+
+// fewSymbols is about as many searches as cost the same as indexing every symbol.
+const fewSymbols = 32
+
+func (s *survey) providersOf(symbol string) []string {
+	if paths, asked := s.providers[symbol]; asked || s.complete {
+		return paths
+	}
+	if s.complete = len(s.providers) >= fewSymbols; s.complete {
+		clear(s.providers)
+	}
+	s.providers[symbol] = nil
+	for _, file := range s.files {
+		for _, provided := range file.Provides {
+			if s.complete || provided == symbol {
+				s.providers[provided] = append(s.providers[provided], file.path)
+			}
+		}
+	}
+	return s.providers[symbol]
 }
 
 type surveyKey struct {
@@ -31,13 +59,8 @@ func (s *Snapshot) survey(f Format, ignored bool) *survey {
 			paths = append(paths, path)
 		}
 	}
-	found := &survey{outlines: make(map[string]*Outline, len(paths)), providers: make(map[string][]string, len(paths))}
-	s.outlines(f, paths, func(path string, outline *Outline) {
-		found.outlines[path] = outline
-		for _, symbol := range outline.Provides {
-			found.providers[symbol] = append(found.providers[symbol], path)
-		}
-	})
+	found := &survey{files: make([]outlined, 0, len(paths)), providers: map[string][]string{}}
+	s.outlines(f, paths, func(path string, outline *Outline) { found.files = append(found.files, outlined{path, outline}) })
 	s.surveys[key] = found
 	return found
 }
@@ -91,15 +114,11 @@ func sameGist(f Format, before, after *Snapshot, changed []string) map[string]bo
 
 // dependents lists the files that need any of symbols, however indirectly.
 func dependents(surveys []*survey, symbols []string) []string {
-	type file struct {
-		path     string
-		provides []string
-	}
-	needers := map[string][]file{}
+	needers := map[string][]*outlined{}
 	for _, found := range surveys {
-		for path, outline := range found.outlines {
-			for _, symbol := range outline.Needs {
-				needers[symbol] = append(needers[symbol], file{path, outline.Provides})
+		for i, file := range found.files {
+			for _, symbol := range file.Needs {
+				needers[symbol] = append(needers[symbol], &found.files[i])
 			}
 		}
 	}
@@ -108,7 +127,7 @@ func dependents(surveys []*survey, symbols []string) []string {
 		for _, needer := range needers[symbols[i]] {
 			if !reached[needer.path] {
 				reached[needer.path] = true
-				symbols = append(symbols, needer.provides...)
+				symbols = append(symbols, needer.Provides...)
 			}
 		}
 		delete(needers, symbols[i])
@@ -148,9 +167,9 @@ func (s *Snapshot) Namesakes(contracts []*contract.Contract) []string {
 	}
 	var paths []string
 	for format, wanted := range names {
-		for path, outline := range s.survey(s.formats.named(format), false).outlines {
-			if slices.ContainsFunc(outline.Names, func(name string) bool { return wanted[name] }) {
-				paths = append(paths, path)
+		for _, file := range s.survey(s.formats.named(format), false).files {
+			if slices.ContainsFunc(file.Names, func(name string) bool { return wanted[name] }) {
+				paths = append(paths, file.path)
 			}
 		}
 	}

@@ -36,7 +36,7 @@ type database struct {
 }
 
 func openDatabase(folder string, partial bool) (*database, error) {
-	db := &database{partial: partial, reader: newPackReader(bigFileThreshold, math.MaxInt64)}
+	db := &database{partial: partial, reader: newPackReader(bigFileThreshold, new(int64(math.MaxInt64)))}
 	if err := db.addFolder(folder); err != nil {
 		return nil, errors.Join(err, db.close())
 	}

@@ -9,6 +9,7 @@ import (
 	"hash"
 	"io"
 	"os"
+	"runtime"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
@@ -16,23 +17,21 @@ import (
 	"github.com/contractbot/contractbot/internal/tree"
 )
 
-// limits bound what a server can make one job do.
+// limits bound what a server can make one Fetch do.
 type limits struct {
 	inMemory int64  // a longer pack goes to a temporary file
 	pack     int64  // bytes of one pack
 	objects  uint32 // in one pack
-	inflated int64  // bytes inflated from one pack
-	whole    int64  // bytes of one object in a chain of deltas
-	held     int    // bytes of all the blobs that a job keeps
+	inflated int64  // bytes that may still be inflated, from all packs
+	whole    int64  // bytes of one object in a chain of deltas, and of the chain
 }
 
 var defaultLimits = limits{
-	inMemory: 16 << 20,
-	pack:     2 << 30,
-	objects:  4_000_000,
-	inflated: 8 << 30,
+	inMemory: 2 << 20,
+	pack:     1 << 30,
+	objects:  1_000_000,
+	inflated: 4 << 30,
 	whole:    128 << 20, // GitHub refuses files over 100 MiB
-	held:     1 << 30,
 }
 
 // download is a pack from a server. It stays compressed, so that objects
@@ -41,12 +40,15 @@ type download struct {
 	pack    pack
 	offsets map[tree.ID]int64
 	reader  *packReader
-	spill   *os.File
+	// discard frees its file early. The garbage collector does so otherwise.
+	discard func()
 }
 
-// receive reads a pack to its end and indexes it.
-func receive(ctx context.Context, stream io.Reader, limits limits) (*download, error) {
-	d := &download{offsets: map[tree.ID]int64{}, reader: newPackReader(limits.whole, limits.inflated)}
+// receive reads a pack to its end and indexes it. Outside finds the bases that
+// a thin pack leaves out, and is nil for any other.
+func receive(ctx context.Context, stream io.Reader, limits *limits, outside func(tree.ID) (object, error)) (*download, error) {
+	d := &download{offsets: map[tree.ID]int64{}, reader: newPackReader(limits.whole, &limits.inflated), discard: func() {}}
+	d.pack.outside = outside
 	d.pack.find = func(id tree.ID) (int64, bool, error) {
 		offset, found := d.offsets[id]
 		return offset, found, nil
@@ -62,7 +64,7 @@ func receive(ctx context.Context, stream io.Reader, limits limits) (*download, e
 	return d, nil
 }
 
-func (d *download) store(stream io.Reader, limits limits) (int64, error) {
+func (d *download) store(stream io.Reader, limits *limits) (int64, error) {
 	start, err := io.ReadAll(io.LimitReader(stream, limits.inMemory))
 	switch size := int64(len(start)); {
 	case err != nil:
@@ -74,11 +76,19 @@ func (d *download) store(stream io.Reader, limits limits) (int64, error) {
 		d.pack.file = bytes.NewReader(start)
 		return size, nil
 	}
-	if d.spill, err = os.CreateTemp("", "contractbot-*.pack"); err != nil {
+	spill, err := os.CreateTemp("", "contractbot-*.pack")
+	if err != nil {
 		return 0, err
 	}
-	d.pack.file = d.spill
-	size, err := io.Copy(d.spill, io.LimitReader(io.MultiReader(bytes.NewReader(start), stream), limits.pack+1))
+	// Where an open file can be removed, not even a killed server leaves it behind.
+	removed := os.Remove(spill.Name()) == nil
+	d.pack.file, d.discard = spill, func() {
+		if spill.Close() == nil && !removed {
+			_ = os.Remove(spill.Name())
+		}
+	}
+	runtime.AddCleanup(d, func(discard func()) { discard() }, d.discard)
+	size, err := io.Copy(spill, io.LimitReader(io.MultiReader(bytes.NewReader(start), stream), limits.pack+1))
 	if size > limits.pack {
 		return 0, fmt.Errorf("%w: the pack is over %d MiB", tree.ErrTooLarge, limits.pack>>20)
 	}
@@ -86,7 +96,7 @@ func (d *download) store(stream io.Reader, limits limits) (int64, error) {
 }
 
 // index names every object by hashing it, so none can pass under another's id.
-func (d *download) index(ctx context.Context, size int64, limits limits) error {
+func (d *download) index(ctx context.Context, size int64, limits *limits) error {
 	scanner := packfile.NewScanner(io.NewSectionReader(d.pack.file, 0, size))
 	_, count, err := scanner.Header()
 	if err != nil {
@@ -128,7 +138,7 @@ func (d *download) indexDeltas(ctx context.Context, offsets []int64) error {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			o, err := d.reader.resolve(place{&d.pack, offset}, d.reader.maxWhole, 0)
+			o, err := d.reader.readUpTo(place{&d.pack, offset}, d.reader.maxWhole)
 			if errors.Is(err, ErrMissingObject) {
 				waiting = append(waiting, offset)
 				continue
@@ -140,7 +150,7 @@ func (d *download) indexDeltas(ctx context.Context, offsets []int64) error {
 			d.offsets[tree.ID(h.Sum(nil))] = offset
 		}
 		if len(waiting) == len(offsets) {
-			return errors.New("the pack has a delta without its base")
+			return fmt.Errorf("%w: the base of a delta in the pack", ErrMissingObject)
 		}
 		offsets = waiting
 	}
@@ -161,19 +171,7 @@ func (d *download) object(id tree.ID) (object, error) {
 	return d.reader.read(place{&d.pack, offset})
 }
 
-// lacks returns the first of ids that is not in the pack.
-func (d *download) lacks(ids []tree.ID) (tree.ID, bool) {
-	for _, id := range ids {
-		if _, ok := d.offsets[id]; !ok {
-			return id, true
-		}
-	}
-	return tree.ID{}, false
-}
-
-func (d *download) discard() {
-	if d.spill != nil {
-		_ = d.spill.Close()
-		_ = os.Remove(d.spill.Name())
-	}
+func (d *download) lacks(id tree.ID) bool {
+	_, ok := d.offsets[id]
+	return !ok
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/format/packfile"
@@ -21,12 +22,19 @@ const (
 	baseCacheSize = 8 << 20
 	// baseOverhead is roughly what remembering an object costs, beside its data.
 	baseOverhead = 128
+	// largeObject is the most that a reader holds without its turn.
+	largeObject = 4 << 20
 )
+
+// largeTurn lets one reader in the process at a time inflate large objects.
+var largeTurn sync.Mutex
 
 // pack is a packfile and the way to find an object in it.
 type pack struct {
 	file io.ReaderAt
 	find func(id tree.ID) (offset int64, found bool, err error)
+	// outside finds the bases that a thin pack leaves out. It is nil for any other.
+	outside func(id tree.ID) (object, error)
 }
 
 // place is where a packed object starts.
@@ -37,29 +45,43 @@ type place struct {
 
 // packReader inflates packed objects. It is not safe for concurrent use.
 type packReader struct {
-	maxWhole int64 // the largest object to hold whole, as applying a delta must
-	budget   int64 // the bytes that may still be inflated
+	maxWhole int64  // the largest object to hold whole, as applying a delta must
+	budget   *int64 // the bytes that may still be inflated
 
 	current *pack
 	scanner *packfile.Scanner
 	bases   map[place]object
 	held    int
+
+	// Of the object being read: the bytes of its deltas, and whether it has largeTurn.
+	chain int64
+	large bool
 }
 
-func newPackReader(maxWhole, budget int64) *packReader {
+func newPackReader(maxWhole int64, budget *int64) *packReader {
 	return &packReader{maxWhole: maxWhole, budget: budget, bases: map[place]object{}}
 }
 
 // read returns an object, cut at tree.MaxFileSize.
 func (r *packReader) read(at place) (object, error) {
-	o, err := r.resolve(at, tree.MaxFileSize, 0)
+	o, err := r.readUpTo(at, tree.MaxFileSize)
 	if len(o.Data) > tree.MaxFileSize {
 		o.Blob = tree.Blob{Data: slices.Clone(o.Data[:tree.MaxFileSize]), Truncated: true}
 	}
 	return o, err
 }
 
-// resolve returns an object. One that is not a delta is inflated only up to limit.
+// readUpTo returns an object. One that is not a delta is inflated only up to limit.
+func (r *packReader) readUpTo(at place, limit int64) (object, error) {
+	defer func() {
+		if r.large {
+			largeTurn.Unlock()
+		}
+		r.chain, r.large = 0, false
+	}()
+	return r.resolve(at, limit, 0)
+}
+
 func (r *packReader) resolve(at place, limit int64, depth int) (object, error) {
 	if o, ok := r.bases[at]; ok {
 		return o, nil
@@ -69,7 +91,10 @@ func (r *packReader) resolve(at place, limit int64, depth int) (object, error) {
 		return object{}, err
 	}
 	if header.Type.IsDelta() {
-		limit = r.maxWhole
+		// A chain's deltas are all held until its base has been read.
+		if limit, r.chain = r.maxWhole, r.chain+header.Length; r.chain > limit {
+			return object{}, r.tooLarge()
+		}
 	}
 	o := object{kind: header.Type}
 	o.Truncated = header.Length > limit
@@ -97,7 +122,7 @@ func (r *packReader) seek(at place) (*packfile.ObjectHeader, error) {
 }
 
 func (r *packReader) inflate(size int64) ([]byte, error) {
-	if err := r.spend(size); err != nil {
+	if err := r.reserve(size); err != nil {
 		return nil, err
 	}
 	content, err := r.scanner.ReadObject()
@@ -114,31 +139,39 @@ func (r *packReader) patch(in *pack, header *packfile.ObjectHeader, delta []byte
 	if depth > maxDeltaChain {
 		return object{}, errors.New("a chain of deltas in the pack does not end")
 	}
-	offset := header.OffsetReference
-	if header.Type == plumbing.REFDeltaObject {
-		var found bool
-		var err error
-		if offset, found, err = in.find(tree.ID(header.Reference)); err != nil {
-			return object{}, err
-		} else if !found {
-			return object{}, fmt.Errorf("%w %s", ErrMissingObject, header.Reference)
-		}
-	}
 	// A delta starts with the sizes of its base and its result.
 	_, skip := binary.Uvarint(delta)
 	size, _ := binary.Uvarint(delta[max(skip, 0):])
 	if size > math.MaxInt32 || int64(size) > r.maxWhole {
 		return object{}, r.tooLarge()
 	}
-	if err := r.spend(int64(size)); err != nil {
+	if err := r.reserve(int64(size)); err != nil {
 		return object{}, err
 	}
-	o, err := r.resolve(place{in, offset}, r.maxWhole, depth+1)
+	o, err := r.base(in, header, depth+1)
 	if err != nil {
 		return object{}, err
 	}
 	o.Data, err = packfile.PatchDelta(o.Data, delta)
 	return o, err
+}
+
+func (r *packReader) base(in *pack, delta *packfile.ObjectHeader, depth int) (object, error) {
+	if delta.Type == plumbing.OFSDeltaObject {
+		return r.resolve(place{in, delta.OffsetReference}, r.maxWhole, depth)
+	}
+	id := tree.ID(delta.Reference)
+	switch offset, found, err := in.find(id); {
+	case err != nil:
+		return object{}, err
+	case found:
+		return r.resolve(place{in, offset}, r.maxWhole, depth)
+	case in.outside != nil:
+		if o, err := in.outside(id); err != nil || !o.Truncated {
+			return o, err
+		}
+	}
+	return object{}, fmt.Errorf("%w %s", ErrMissingObject, id)
 }
 
 func (r *packReader) remember(at place, o object) {
@@ -153,11 +186,21 @@ func (r *packReader) remember(at place, o object) {
 	r.bases[at] = o
 }
 
-func (r *packReader) spend(size int64) error {
-	if size < 0 || size > r.budget {
-		return fmt.Errorf("%w: the pack inflates to more than is allowed", tree.ErrTooLarge)
+// reserve comes before holding so many more bytes.
+func (r *packReader) reserve(size int64) error {
+	err := r.spend(size)
+	if err == nil && !r.large && r.chain+size > largeObject {
+		largeTurn.Lock()
+		r.large = true
 	}
-	r.budget -= size
+	return err
+}
+
+func (r *packReader) spend(size int64) error {
+	if size < 0 || size > *r.budget {
+		return fmt.Errorf("%w: the files to read come to more than is allowed", tree.ErrTooLarge)
+	}
+	*r.budget -= size
 	return nil
 }
 

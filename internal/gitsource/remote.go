@@ -24,11 +24,12 @@ type Remote struct {
 	URL    string
 	Token  func(context.Context) (string, error) // called once a Fetch; nil for none
 	Client *http.Client                          // nil for the default
+	Cache  *Cache                                // nil to remember nothing from one Fetch to the next
 }
 
 // Fetch returns the kept files of commits, given as full ids, in their order.
-// Content is fetched when it is read, under ctx, and at most once. The trees
-// are safe for concurrent use.
+// Content is fetched when it is read, under ctx. The trees are safe for
+// concurrent use.
 func (r Remote) Fetch(ctx context.Context, keep func(path string) bool, commits ...string) ([]*tree.Tree, error) {
 	return r.fetch(ctx, defaultLimits, keep, commits)
 }
@@ -37,7 +38,7 @@ func (r Remote) fetch(ctx context.Context, limits limits, keep func(string) bool
 	if len(commits) == 0 {
 		return nil, nil
 	}
-	s := &remoteStore{ctx: ctx, blobs: map[tree.ID]tree.Blob{}}
+	s := &remoteStore{ctx: ctx, cache: cmp.Or(r.Cache, new(Cache))}
 	for _, commit := range commits {
 		id, err := parseID(commit)
 		if err != nil {
@@ -45,7 +46,7 @@ func (r Remote) fetch(ctx context.Context, limits limits, keep func(string) bool
 		}
 		s.commits = append(s.commits, id)
 	}
-	s.server = uploadPack{url: strings.TrimSuffix(r.URL, "/"), client: *cmp.Or(r.Client, http.DefaultClient), limits: limits}
+	s.server = uploadPack{url: strings.TrimSuffix(r.URL, "/"), client: *cmp.Or(r.Client, http.DefaultClient), limits: &limits}
 	// A redirect would turn the POST into a GET, and could carry the token away.
 	s.server.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	if r.Token != nil {
@@ -64,90 +65,127 @@ func (r Remote) fetch(ctx context.Context, limits limits, keep func(string) bool
 // remoteStore is the content of one Fetch.
 type remoteStore struct {
 	ctx     context.Context
-	server  uploadPack
+	cache   *Cache
 	commits []tree.ID
-	kept    []map[string]tree.ID // the files of each commit
 
-	mu    sync.Mutex // held while fetching, so that no blob is asked for twice
-	blobs map[tree.ID]tree.Blob
-	held  int
+	mu     sync.Mutex
+	server uploadPack
+	// pack is the one that brought the commits. From a plain server it has their files too.
+	pack *download
 }
 
+// fetchTrees asks for as little as it can, and for more each time that fails.
 func (s *remoteStore) fetchTrees(keep func(string) bool) ([]*tree.Tree, error) {
-	pack, err := s.fetchAll(packRequest{wants: s.commits, depth: 1, blobless: true})
-	if errors.Is(err, errRefused) {
-		pack, err = s.fetchOrdinary()
+	walker, trees := newWalker(s, keep), map[tree.ID]*tree.Tree{}
+	// walk lists the commits that are all here, and returns the others.
+	walk := func() (missing []tree.ID, err error) {
+		for _, commit := range s.commits {
+			if trees[commit] != nil || slices.Contains(missing, commit) {
+				continue
+			}
+			switch files, cause := walker.files(commit); {
+			case errors.Is(cause, ErrMissingObject):
+				missing, err = append(missing, commit), cause
+			case cause != nil:
+				return nil, cause
+			default:
+				trees[commit] = tree.New(files, s)
+			}
+		}
+		return missing, err
+	}
+	missing, err := walk()
+
+	bare := packRequest{wants: missing, depth: 1, blobless: true}
+	attempts := []func() (*download, error){func() (*download, error) { return s.fetchAll(bare) }, s.fetchOrdinary}
+	if i := slices.IndexFunc(s.commits, func(commit tree.ID) bool { return trees[commit] != nil }); i >= 0 {
+		thin := bare
+		thin.have, thin.had = s.commits[i], s.cached
+		attempts = slices.Insert(attempts, 0, func() (*download, error) { return s.fetchAll(thin) })
+	}
+	for _, attempt := range attempts {
+		// An object can leave the cache at any time, also after the server was told that it is here.
+		if !errors.Is(err, ErrMissingObject) && !errors.Is(err, errRefused) {
+			break
+		}
+		if s.pack, err = attempt(); err == nil {
+			_, err = walk()
+		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	defer pack.discard()
-
-	walker := newWalker(pack, keep)
-	var trees []*tree.Tree
-	for _, commit := range s.commits {
-		files, err := walker.files(commit)
-		if err != nil {
-			return nil, err
-		}
-		s.kept = append(s.kept, files)
-		trees = append(trees, tree.New(files, s))
+	ordered := make([]*tree.Tree, len(s.commits))
+	for i, commit := range s.commits {
+		ordered[i] = trees[commit]
 	}
-	return trees, s.takeKept(pack)
+	return ordered, nil
 }
 
-// Read implements tree.Blobs.
-func (s *remoteStore) Read(ids []tree.ID, each func(tree.ID, tree.Blob)) error {
-	blobs, err := s.load(ids)
-	if err != nil {
-		return fmt.Errorf("fetching files: %w", err)
+// object implements objectSource, with no request.
+func (s *remoteStore) object(id tree.ID) (object, error) {
+	if o, err := s.cached(id); err == nil || s.pack == nil {
+		return o, err
 	}
-	for i, id := range ids {
-		each(id, blobs[i])
+	return s.take(s.pack, id)
+}
+
+func (s *remoteStore) cached(id tree.ID) (object, error) {
+	o, ok := s.cache.objects.Get(cacheKey{s.server.url, id})
+	if !ok {
+		return o, fmt.Errorf("%w %s", ErrMissingObject, id)
+	}
+	return o, nil
+}
+
+func (s *remoteStore) take(pack *download, id tree.ID) (object, error) {
+	o, err := pack.object(id)
+	if err == nil {
+		s.cache.objects.Put(cacheKey{s.server.url, id}, o, cap(o.Data), cacheRoom)
+	}
+	return o, err
+}
+
+// Read implements tree.Blobs. It holds one file at a time, however many there are.
+func (s *remoteStore) Read(ids []tree.ID, each func(tree.ID, tree.Blob)) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	var absent []tree.ID
+	for _, id := range ids {
+		if o, err := s.cached(id); err == nil {
+			each(id, o.Blob)
+		} else {
+			absent = append(absent, id)
+		}
+	}
+	for batch := range slices.Chunk(absent, blobsPerRequest) {
+		if err := s.fetchBlobs(batch, each); err != nil {
+			return fmt.Errorf("fetching files: %w", err)
+		}
 	}
 	return nil
 }
 
-func (s *remoteStore) load(ids []tree.ID) ([]tree.Blob, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	err := s.fetchBlobs(slices.DeleteFunc(slices.Clone(ids), s.has))
-	if errors.Is(err, errRefused) {
-		var pack *download
-		if pack, err = s.fetchOrdinary(); err == nil {
+func (s *remoteStore) fetchBlobs(ids []tree.ID, each func(tree.ID, tree.Blob)) (err error) {
+	pack := s.pack
+	if pack == nil || slices.ContainsFunc(ids, pack.lacks) {
+		if pack, err = s.fetchAll(packRequest{wants: ids}); err == nil {
 			defer pack.discard()
-			err = s.takeKept(pack)
+		} else if errors.Is(err, errRefused) {
+			pack, err = s.fetchOrdinary()
+			s.pack = pack
 		}
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	blobs := make([]tree.Blob, len(ids))
-	for i, id := range ids {
-		if !s.has(id) {
-			return nil, fmt.Errorf("%w %s", ErrMissingObject, id)
-		}
-		blobs[i] = s.blobs[id]
-	}
-	return blobs, nil
-}
-
-func (s *remoteStore) has(id tree.ID) bool {
-	_, ok := s.blobs[id]
-	return ok
-}
-
-func (s *remoteStore) fetchBlobs(ids []tree.ID) error {
-	for batch := range slices.Chunk(ids, blobsPerRequest) {
-		pack, err := s.fetchAll(packRequest{wants: batch})
+	slices.SortFunc(ids, func(a, b tree.ID) int { return cmp.Compare(pack.offsets[a], pack.offsets[b]) })
+	for _, id := range ids {
+		o, err := s.take(pack, id)
 		if err != nil {
 			return err
 		}
-		err = s.take(pack, batch)
-		pack.discard()
-		if err != nil {
-			return err
-		}
+		each(id, o.Blob)
 	}
 	return nil
 }
@@ -158,9 +196,9 @@ func (s *remoteStore) fetchAll(request packRequest) (*download, error) {
 	if err != nil {
 		return nil, err
 	}
-	if id, lacks := pack.lacks(request.wants); lacks {
+	if i := slices.IndexFunc(request.wants, pack.lacks); i >= 0 {
 		pack.discard()
-		return nil, fmt.Errorf("%w: it left out %s", errRefused, id)
+		return nil, fmt.Errorf("%w: it left out %s", errRefused, request.wants[i])
 	}
 	return pack, nil
 }
@@ -190,19 +228,18 @@ func (s *remoteStore) fetchOrdinary() (*download, error) {
 // fetchBelow looks for the commits in the history of tips, for a server that
 // serves nothing but its refs. A merge base is seldom far down.
 func (s *remoteStore) fetchBelow(tips []tree.ID, offered *capability.List) (*download, error) {
-	var absent tree.ID
+	var absent int
 	for _, depth := range []int{64, 0} {
 		pack, err := s.fetchAll(packRequest{wants: tips, depth: depth, offered: offered})
 		if err != nil {
 			return nil, err
 		}
-		var lacks bool
-		if absent, lacks = pack.lacks(s.commits); !lacks {
+		if absent = slices.IndexFunc(s.commits, pack.lacks); absent < 0 {
 			return pack, nil
 		}
 		pack.discard()
 	}
-	return nil, fmt.Errorf("%w: %s", ErrNoCommit, absent)
+	return nil, fmt.Errorf("%w: %s", ErrNoCommit, s.commits[absent])
 }
 
 // tipsAbove returns the refs likely to lead to commits: those that point at
@@ -214,36 +251,4 @@ func tipsAbove(commits []tree.ID, refs *packp.AdvRefs) (tips []tree.ID, all bool
 		}
 	}
 	return tips, !slices.ContainsFunc(commits, func(id tree.ID) bool { return !slices.Contains(tips, id) })
-}
-
-// takeKept copies out of a pack whatever it has of the trees' files.
-func (s *remoteStore) takeKept(pack *download) error {
-	var ids []tree.ID
-	for _, files := range s.kept {
-		for _, id := range files {
-			if _, ok := pack.offsets[id]; ok {
-				ids = append(ids, id)
-			}
-		}
-	}
-	return s.take(pack, ids)
-}
-
-func (s *remoteStore) take(pack *download, ids []tree.ID) error {
-	slices.SortFunc(ids, func(a, b tree.ID) int { return cmp.Compare(pack.offsets[a], pack.offsets[b]) })
-	for _, id := range ids {
-		if s.has(id) {
-			continue
-		}
-		o, err := pack.object(id)
-		if err != nil {
-			return err
-		}
-		if limit := s.server.limits.held; s.held+len(o.Data) > limit {
-			return fmt.Errorf("%w: the files to read come to more than %d MiB", tree.ErrTooLarge, limit>>20)
-		}
-		s.blobs[id] = o.Blob
-		s.held += len(o.Data)
-	}
-	return nil
 }

@@ -31,6 +31,7 @@ type host struct {
 	mu       sync.Mutex
 	requests []string
 	sent     []tree.ID
+	bytes    int
 }
 
 // A quirk answers a request in git's place, or changes it by returning another.
@@ -57,8 +58,9 @@ func serve(t *testing.T, repo *gittest.Repo, quirk quirk) *host {
 		r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 		answer := httptest.NewRecorder()
 		backend.ServeHTTP(answer, r)
+		h.bytes += answer.Body.Len()
 		if _, stream, ok := bytes.Cut(answer.Body.Bytes(), []byte("0008NAK\n")); ok {
-			if pack, err := receive(r.Context(), sideband.NewDemuxer(sideband.Sideband64k, bytes.NewReader(stream)), defaultLimits); err == nil {
+			if pack, err := receive(r.Context(), sideband.NewDemuxer(sideband.Sideband64k, bytes.NewReader(stream)), new(defaultLimits), nil); err == nil {
 				h.sent = slices.AppendSeq(h.sent, maps.Keys(pack.offsets))
 				pack.discard()
 			}
@@ -225,18 +227,22 @@ func TestFetchIsBounded(t *testing.T) {
 		"objects":  func(l *limits) { l.objects = 3 },
 		"inflated": func(l *limits) { l.inflated = 1000 },
 		"whole":    func(l *limits) { l.whole = 1000 },
-		"held":     func(l *limits) { l.held = 1000 },
 	} {
 		t.Run(name, func(t *testing.T) {
 			spill := t.TempDir()
 			t.Setenv("TMPDIR", spill)
 			limits := defaultLimits
 			limits.inMemory = 50
-			_, err := h.fetch(t.Context(), limits, isContract, []string{pr.base, pr.head})
-			must(t, err)
+			read := func() error {
+				trees, err := h.fetch(t.Context(), limits, isContract, []string{pr.base, pr.head})
+				if err == nil {
+					_, err = trees[0].Read("a.avsc")
+				}
+				return err
+			}
+			must(t, read())
 			lower(&limits)
-			_, err = h.fetch(t.Context(), limits, isContract, []string{pr.base, pr.head})
-			wantIs(t, err, tree.ErrTooLarge)
+			wantIs(t, read(), tree.ErrTooLarge)
 			if left, _ := os.ReadDir(spill); len(left) > 0 {
 				t.Errorf("left behind: %v", left)
 			}

@@ -18,8 +18,8 @@ import (
 	"github.com/contractbot/contractbot/internal/tree"
 )
 
-// maxAdvertisement is room for about four million refs.
-const maxAdvertisement = 256 << 20
+// maxAdvertisement is room for about a million refs.
+const maxAdvertisement = 64 << 20
 
 // errRefused means that the server works but will not serve this request, so
 // a plainer one is worth trying.
@@ -41,7 +41,7 @@ type uploadPack struct {
 	url    string
 	token  string
 	client http.Client
-	limits limits
+	limits *limits
 }
 
 // packRequest asks for objects and all that they refer to.
@@ -50,6 +50,9 @@ type packRequest struct {
 	depth    int // zero for all history
 	blobless bool
 	offered  *capability.List // nil to assume a modern server
+	// have is a commit whose folders need not be sent, and had finds them. It is nil for none.
+	have tree.ID
+	had  func(tree.ID) (object, error)
 }
 
 func (r packRequest) message() *packp.UploadPackRequest {
@@ -66,6 +69,10 @@ func (r packRequest) message() *packp.UploadPackRequest {
 	if r.blobless && use(capability.Filter) {
 		message.Filter = packp.FilterBlobNone()
 	}
+	// Only for a thin pack and a shallow client does git leave out the folders of a commit that is no parent.
+	if r.had != nil && use(capability.ThinPack) {
+		message.Shallows, message.Haves = []plumbing.Hash{plumbing.Hash(r.have)}, []plumbing.Hash{plumbing.Hash(r.have)}
+	}
 	for _, id := range r.wants {
 		message.Wants = append(message.Wants, plumbing.Hash(id))
 	}
@@ -76,10 +83,9 @@ func (r packRequest) message() *packp.UploadPackRequest {
 func (u *uploadPack) fetch(ctx context.Context, request packRequest) (*download, error) {
 	message := request.message()
 	var question bytes.Buffer
-	if err := message.UploadRequest.Encode(&question); err != nil {
-		return nil, err
-	}
-	if err := pktline.NewEncoder(&question).EncodeString("done\n"); err != nil {
+	if err := errors.Join(
+		message.UploadRequest.Encode(&question), message.UploadHaves.Encode(&question, false), pktline.NewEncoder(&question).EncodeString("done\n"),
+	); err != nil {
 		return nil, err
 	}
 	body, err := u.send(ctx, http.MethodPost, "/git-upload-pack", &question)
@@ -99,7 +105,11 @@ func (u *uploadPack) fetch(ctx context.Context, request packRequest) (*download,
 	if message.Capabilities.Supports(capability.Sideband64k) {
 		stream = sideband.NewDemuxer(sideband.Sideband64k, answer)
 	}
-	pack, err := receive(ctx, stream, u.limits)
+	pack, err := receive(ctx, stream, u.limits, request.had)
+	if err == nil {
+		// Only a body that was read to its end leaves the connection for the next request.
+		_, _ = io.CopyN(io.Discard, body, 64)
+	}
 	return pack, u.redact(err)
 }
 

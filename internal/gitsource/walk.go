@@ -86,6 +86,9 @@ func (w *walker) files(commitID tree.ID) (map[string]tree.ID, error) {
 	if err != nil {
 		return nil, fmt.Errorf("commit %s: %w", commitID, err)
 	}
+	if root.total > tree.MaxFiles {
+		return nil, fmt.Errorf("%w: commit %s has more than %d files that may be contracts", tree.ErrTooLarge, commitID, tree.MaxFiles)
+	}
 	ids := make(map[string]tree.ID, root.total)
 	root.addTo(ids)
 	return ids, nil

@@ -59,6 +59,18 @@ func TestWalkRefusesBombs(t *testing.T) {
 	}
 }
 
+func TestWalkRefusesTooManyContracts(t *testing.T) {
+	repo := gittest.New(t)
+	root := writeTree(t, repo, [2]string{"100644 a.avsc", repo.Pipe("x", "hash-object", "-w", "--stdin")})
+	for files := 1; files <= tree.MaxFiles; files *= 2 {
+		root = writeTree(t, repo, [2]string{"40000 a", root}, [2]string{"40000 b", root})
+	}
+	repo.AllowPartialFetch()
+	_, err := serve(t, repo, nil).Fetch(t.Context(), isContract, repo.Git("commit-tree", "-m", "mirrors", root))
+	wantIs(t, err, tree.ErrTooLarge)
+	wantMessage(t, err, "files that may be contracts")
+}
+
 func TestWalkSkipsFoldersThatItHasSeen(t *testing.T) {
 	repo := gittest.New(t)
 	repo.Commit("one", files{"same/a.avsc": "a", "other/b.avsc": "b"})

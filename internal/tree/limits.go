@@ -12,7 +12,23 @@ const (
 	maxDepth     = 256
 	maxEntries   = 2_000_000
 	maxPathBytes = 256 << 20
+	// MaxFiles is the most that are kept of a commit.
+	MaxFiles = 250_000
 )
+
+// maxHeld is the most content that one reader keeps.
+const maxHeld = 256 << 20
+
+// Held counts the bytes of content that a reader keeps.
+type Held int
+
+// Add counts a file, and fails with ErrTooLarge past the limit.
+func (h *Held) Add(blob Blob) error {
+	if *h += Held(len(blob.Data)); *h > maxHeld {
+		return fmt.Errorf("%w: the files to read come to more than %d MiB", ErrTooLarge, maxHeld>>20)
+	}
+	return nil
+}
 
 // ErrTooLarge marks input that is past a limit. Trying again will not help.
 var ErrTooLarge = errors.New("too large to review")

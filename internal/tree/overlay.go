@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"maps"
 	"reflect"
 	"slices"
@@ -71,8 +72,14 @@ func (r *router) want(t *Tree, paths ...string) {
 
 func (r *router) readWanted() (map[ID]Blob, error) {
 	content := make(map[ID]Blob, len(r.routes))
-	err := r.Read(slices.Collect(maps.Keys(r.routes)), func(id ID, blob Blob) { content[id] = blob })
-	return content, err
+	var held Held
+	var tooLarge error
+	err := r.Read(slices.Collect(maps.Keys(r.routes)), func(id ID, blob Blob) {
+		if tooLarge = held.Add(blob); tooLarge == nil {
+			content[id] = blob
+		}
+	})
+	return content, cmp.Or(tooLarge, err)
 }
 
 // draft is a tree being put together from others.
@@ -82,9 +89,10 @@ type draft struct {
 }
 
 func draftOf(t *Tree) draft {
-	d := draft{make(map[string]ID, len(t.ids)), newRouter(t.blobs)}
-	maps.Copy(d.ids, t.ids)
-	return d
+	if len(t.ids) == 0 { // the clone of a nil map is nil
+		return draft{map[string]ID{}, newRouter(t.blobs)}
+	}
+	return draft{maps.Clone(t.ids), newRouter(t.blobs)}
 }
 
 func (d draft) put(path string, id ID, source Blobs) {

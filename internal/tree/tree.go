@@ -4,6 +4,7 @@
 package tree
 
 import (
+	"cmp"
 	"crypto/sha1" //nolint:gosec // git names blobs by SHA-1
 	"encoding/hex"
 	"fmt"
@@ -38,7 +39,7 @@ type Blob struct {
 // Blobs is where content comes from.
 type Blobs interface {
 	// Read calls each once for every id, in any order and never concurrently.
-	// The callee may keep the data but must not change it.
+	// The callee may keep the data but must not change it, nor read from the same source.
 	Read(ids []ID, each func(ID, Blob)) error
 }
 
@@ -89,7 +90,20 @@ func (t *Tree) Read(path string) (Blob, error) {
 }
 
 // ReadEach reads files in one batch, in any order, passing over absent ones.
+// It fails with ErrTooLarge where they are too much to keep.
 func (t *Tree) ReadEach(paths []string, each func(path string, blob Blob)) error {
+	var held Held
+	var tooLarge error
+	err := t.Skim(paths, func(path string, blob Blob) {
+		if tooLarge = held.Add(blob); tooLarge == nil {
+			each(path, blob)
+		}
+	})
+	return cmp.Or(tooLarge, err)
+}
+
+// Skim is ReadEach for a callee that keeps no content, and so may see any amount.
+func (t *Tree) Skim(paths []string, each func(path string, blob Blob)) error {
 	var ids []ID
 	holders := make(map[ID][]string, len(paths))
 	for _, path := range paths {
@@ -114,6 +128,9 @@ func (t *Tree) ReadEach(paths []string, each func(path string, blob Blob)) error
 
 // Changed lists the paths that were added, removed or edited, sorted.
 func Changed(before, after *Tree) []string {
+	if before == after {
+		return nil
+	}
 	var paths []string
 	for path, id := range before.ids {
 		if other, ok := after.ids[path]; !ok || other != id {
