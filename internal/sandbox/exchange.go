@@ -110,7 +110,7 @@ func (s *Sandbox) route(e *Exchange) func(*http.Request, Exchange) *reply {
 	}
 	if gitPath.MatchString(e.Path) {
 		e.Service = Git
-		return s.serveLaggingGit
+		return s.serveGit
 	}
 	e.Service = Web
 	return s.serveWeb

@@ -34,9 +34,6 @@ func (r *Repository) RefusePartialFetch() {
 // serveGit answers git's smart HTTP protocol, for fetches only.
 func (s *Sandbox) serveGit(r *http.Request, e Exchange) *reply {
 	match := gitPath.FindStringSubmatch(e.Path)
-	if match == nil {
-		return plain(http.StatusNotFound, "Not Found")
-	}
 	name, endpoint := match[1], match[2]
 	if endpoint != "/git-upload-pack" && e.Query.Get("service") != "git-upload-pack" {
 		return plain(http.StatusForbidden, "Write access to repository not granted.")
@@ -97,13 +94,10 @@ func (s *Sandbox) prepareFetch(r *http.Request, name string, body []byte) (dir s
 			return "", plain(http.StatusForbidden, "Write access to repository not granted.")
 		}
 	}
-	if repo.wholeFetchesOnly {
-		// Git's own check of reachability lets trees and blobs through.
-		for _, want := range wantLine.FindAllSubmatch(body, -1) {
-			if _, err := repo.objects.store.EncodedObject(plumbing.CommitObject, plumbing.NewHash(string(want[1]))); err != nil {
-				line := "ERR upload-pack: not our ref " + string(want[1])
-				return "", newReply(http.StatusOK, "application/x-git-upload-pack-result", fmt.Appendf(nil, "%04x%s", len(line)+4, line))
-			}
+	for _, want := range wantLine.FindAllSubmatch(body, -1) {
+		if repo.denies(plumbing.NewHash(string(want[1]))) {
+			line := "ERR upload-pack: not our ref " + string(want[1])
+			return "", newReply(http.StatusOK, "application/x-git-upload-pack-result", fmt.Appendf(nil, "%04x%s", len(line)+4, line))
 		}
 	}
 	if err := repo.flush(); err != nil {

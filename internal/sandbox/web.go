@@ -66,5 +66,5 @@ func sendBack(w http.ResponseWriter, r *http.Request, address string, result url
 		query.Set("state", state)
 	}
 	target.RawQuery = query.Encode()
-	http.Redirect(w, r, target.String(), http.StatusFound)
+	http.Redirect(w, r, target.String(), http.StatusFound) //nolint:gosec // the address is one that the App registered
 }
