@@ -19,17 +19,22 @@ func Hit(change *compat.Change, before *contract.Contract, readers []Reader) []R
 	return hit
 }
 
-// FieldsHit returns those of the fields that a reader names which a change
-// touches. A change to a key or to the whole contract touches them all.
-func (r Reader) FieldsHit(change *compat.Change, before *contract.Contract) []string {
+// Paths returns the fields that a reader names, to read them or to require something of them.
+func (r Reader) Paths() []string {
 	paths := slices.Clone(r.Fields)
 	for _, promise := range r.Requires {
 		if promise.Field != "" && !slices.Contains(paths, promise.Field) {
 			paths = append(paths, promise.Field)
 		}
 	}
+	return paths
+}
+
+// FieldsHit returns those of the fields that a reader names which a change
+// touches. A change to a key or to the whole contract touches them all.
+func (r Reader) FieldsHit(change *compat.Change, before *contract.Contract) []string {
 	var hit []string
-	for _, path := range paths {
+	for _, path := range r.Paths() {
 		if touches(change, before.Schema, path) {
 			hit = append(hit, path)
 		}

@@ -68,6 +68,12 @@ func (inv Inventory) Readers(c *contract.Contract) ([]Reader, error) {
 	return readers, err
 }
 
+// IsRead reports whether any node reads a contract, and follows none further.
+func (inv Inventory) IsRead(c *contract.Contract) (read bool, err error) {
+	err = inv.eachInput(c.Names(), func(node Node, input Input) { read = read || inv.names(c, node, input) })
+	return read, err
+}
+
 func (inv Inventory) eachInput(datasets []string, visit func(Node, Input)) error {
 	var keys []string
 	for _, name := range datasets {

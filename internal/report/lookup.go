@@ -42,6 +42,16 @@ func ReadershipOf(c *contract.Contract, field string, readers []consumers.Reader
 	return answer
 }
 
+// InPart words the answer for somebody who may not see all consumers, whether or not there are others.
+func (r Readership) InPart() Readership {
+	subject := contract.JoinPath(r.Contract.Name, r.Field)
+	r.headline = fmt.Sprintf("No consumer that you can see reads %s, which doesn't mean that nobody does.", subject)
+	if n := len(consumers.Distinct(r.Readers)); n > 0 {
+		r.headline = fmt.Sprintf("%s is read by %s that you can see.", subject, Count(n, "consumer"))
+	}
+	return r
+}
+
 // Headline is the answer in a sentence of plain text.
 func (r Readership) Headline() string { return r.headline }
 

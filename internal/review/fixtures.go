@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -216,6 +217,18 @@ func (c *comparer) addLosses(k *policy.Case, s samples, keeper *consumers.Reader
 		changes = append(changes, change)
 	}
 	k.Changes = append(k.Changes, classified(changes, k)...)
+}
+
+// keeperNamed matches the end of a summary in which addLosses has named a consumer.
+var keeperNamed = regexp.MustCompile(`(?s) in \d+ of (.*)'s [\d,]+ sample records?(?:, first at .*)?$`)
+
+// WithoutKeeper returns a change's summary with no word of whose samples it
+// breaks, for a reader who may not know of that consumer.
+func WithoutKeeper(summary string) string {
+	if named := keeperNamed.FindStringSubmatch(summary); named == nil || named[1] == "the contract" {
+		return summary
+	}
+	return keeperNamed.ReplaceAllLiteralString(summary, " in a consumer's sample records")
 }
 
 // tryTightened warns of a new promise that the samples themselves don't keep.

@@ -45,12 +45,25 @@ func Steps(history History, c *contract.Contract, index *format.Index) iter.Seq2
 
 // compare fills in the changes, and reports whether the step is one worth telling of.
 func (s *Step) compare() bool {
-	k := policy.Case{Verdict: compat.Verdict{Mode: contract.DefaultTerms.Mode.Value}}
-	changes := []compat.Change{compat.Added(s.After)}
-	if s.Before != nil {
-		was, is := s.Before.Or(contract.DefaultTerms), s.After.Or(contract.DefaultTerms)
-		k.Mode, changes = was.Mode.Value, append(compat.Compare(s.Before, s.After, formats.Known), compat.CompareTerms(was, is, s.After.Pos)...)
-	}
-	s.Mode, s.Changes = k.Mode, classified(changes, &k)
+	s.Verdict = Between(s.Before, s.After, contract.DefaultTerms)
 	return len(s.Changes) > 0 || s.Before.Version.Value.String() != s.After.Version.Value.String()
+}
+
+// Between classifies the changes from one version of a contract to another, of
+// which one may be nil. Terms hold where a version states none of its own.
+func Between(before, after *contract.Contract, terms contract.Terms) compat.Verdict {
+	k := policy.Case{Verdict: compat.Verdict{Before: before, After: after, Mode: terms.Mode.Value}}
+	if before != nil {
+		k.Mode = before.Or(terms).Mode.Value
+	}
+	switch {
+	case before == nil:
+		k.Changes = []compat.Change{compat.Added(after)}
+	case after == nil:
+		k.Changes = []compat.Change{compat.Removed(before)}
+	default:
+		k.Changes = append(compat.Compare(before, after, formats.Known), compat.CompareTerms(before.Or(terms), after.Or(terms), after.Pos)...)
+	}
+	k.Changes = classified(k.Changes, &k)
+	return k.Verdict
 }

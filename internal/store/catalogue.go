@@ -2,41 +2,133 @@ package store
 
 import (
 	"context"
-	"strings"
+	"slices"
+	"strconv"
 
-	"github.com/contractbot/contractbot/internal/report"
+	"github.com/contractbot/contractbot/internal/consumers"
+	"github.com/contractbot/contractbot/internal/format"
 )
 
-// Registered is a contract in the registry.
+// Sight says which repositories somebody may be shown. It can count on a
+// repository's ID, Installation and Private alone.
+type Sight func(Repository) bool
+
+// Sight is that of anything written on the repository: its own installation,
+// and if it is public, no more than the public part of that.
+func (r Repository) Sight() Sight {
+	return func(other Repository) bool {
+		return other.Installation == r.Installation && (r.Private || !other.Private)
+	}
+}
+
+// within keeps the rows whose repository is in sight. That is done here and not
+// in SQL, since a sight may be a list of thousands.
+func within[T any](sight Sight, rows []T, repository func(*T) *Repository) []T {
+	return slices.DeleteFunc(rows, func(row T) bool { return !sight(*repository(&row)) })
+}
+
+// Registered is a contract in the registry. Its Listing is zero if it has not
+// been read since listings were first kept.
 type Registered struct {
 	ID         int64
 	Repository Repository
 	Path, Name string
 	Retired    bool
+	Listing    Listing
 }
 
-// visibleFrom limits contracts c, of repositories r, to the default branches
-// of installation $1, and to its public repositories unless $2.
-const visibleFrom = ` JOIN repositories r ON r.id = c.repository
-	WHERE r.installation = $1 AND r.active AND c.branch = r.default_branch AND ($2 OR NOT r.private)`
-
-// ContractsNamed returns the contracts that answer, or once answered, to a name
-// in any letter case, and that may be shown on a repository.
-func (s *Store) ContractsNamed(ctx context.Context, shownOn Repository, name string) ([]Registered, error) {
-	return all(ctx, s.reader, func(c *Registered) []any {
-		return append([]any{&c.ID, &c.Path, &c.Name, &c.Retired}, c.Repository.columns()...)
-	}, `SELECT c.id, c.path, c.name, c.retired, `+repositoryFields+` FROM contract_names n CROSS JOIN contracts c ON c.id = n.contract`+
-		visibleFrom+` AND n.name = $3 ORDER BY r.name, c.path, c.id DESC`, shownOn.Installation, shownOn.Private, strings.ToLower(name))
+func (c *Registered) columns() []any {
+	return append([]any{&c.ID, &c.Path, &c.Name, &c.Retired, asJSON(&c.Listing)}, c.Repository.columns()...)
 }
 
-// ContractNames lists the names of the contracts that may be shown on a repository.
-func (s *Store) ContractNames(ctx context.Context, shownOn Repository) ([]string, error) {
-	return all(ctx, s.reader, only[string], `SELECT DISTINCT c.name FROM contracts c`+visibleFrom+` AND NOT c.retired ORDER BY 1`,
-		shownOn.Installation, shownOn.Private)
+// onDefaultBranch limits contracts c to those of the catalogue, and joins their repositories r.
+const onDefaultBranch = ` JOIN repositories r ON r.id = c.repository AND r.active AND c.branch = r.default_branch `
+
+func (s *Store) registered(ctx context.Context, sight Sight, condition string, args ...any) ([]Registered, error) {
+	found, err := all(ctx, s.reader, (*Registered).columns, `SELECT c.id, c.path, c.name, c.retired, COALESCE(l.listing, 'null'), `+repositoryFields+
+		` FROM contracts c`+onDefaultBranch+`LEFT JOIN listings l ON l.contract = c.id WHERE `+condition+` ORDER BY c.name, r.name, c.path, c.id DESC`, args...)
+	return within(sight, found, func(c *Registered) *Repository { return &c.Repository }), err
 }
 
-// Changelog returns a contract's newest versions, newest first.
-func (s *Store) Changelog(ctx context.Context, contract int64, most int) ([]report.LogEntry, error) {
-	return all(ctx, s.reader, func(e *report.LogEntry) []any { return []any{asJSON(e)} },
-		`SELECT log FROM versions WHERE contract = $1 ORDER BY id DESC LIMIT $2`, contract, most)
+// Contracts returns those of a few contracts that are in sight, in the order asked for.
+func (s *Store) Contracts(ctx context.Context, sight Sight, ids ...int64) ([]Registered, error) {
+	found, err := s.registered(ctx, sight, `c.id IN (`+idList(ids)+`)`)
+	slices.SortFunc(found, func(a, b Registered) int { return slices.Index(ids, a.ID) - slices.Index(ids, b.ID) })
+	return found, err
+}
+
+// idList spells IDs for IN: there can be more than a statement may have parameters.
+func idList(ids []int64) string {
+	list := []byte("0")
+	for _, id := range ids {
+		list = strconv.AppendInt(append(list, ','), id, 10)
+	}
+	return string(list)
+}
+
+// LiveContracts returns all that are not retired, by name.
+func (s *Store) LiveContracts(ctx context.Context, sight Sight) ([]Registered, error) {
+	return s.registered(ctx, sight, `NOT c.retired`)
+}
+
+// Deprecating returns the live contracts that have deprecations.
+func (s *Store) Deprecating(ctx context.Context, sight Sight) ([]Registered, error) {
+	return s.registered(ctx, sight, `NOT c.retired AND c.id IN (SELECT contract FROM listings WHERE deprecates)`)
+}
+
+// ContractsNamed returns the contracts that answer, or once answered, to a name in any letter case.
+func (s *Store) ContractsNamed(ctx context.Context, sight Sight, name string) ([]Registered, error) {
+	return s.registered(ctx, sight, `c.id IN (SELECT contract FROM contract_names WHERE name = $1)`, searchable(name))
+}
+
+// Catalogue returns the registry as it is looked up by name.
+func (s *Store) Catalogue(ctx context.Context, sight Sight, index *format.Index) consumers.Catalogue {
+	return catalogue{ctx, s, sight, index}
+}
+
+type catalogue struct {
+	ctx   context.Context
+	store *Store
+	sight Sight
+	index *format.Index
+}
+
+// Named implements consumers.Catalogue. A retired contract counts only where no live one has the name.
+func (c catalogue) Named(name string) ([]consumers.Entry, error) {
+	found, err := c.store.ContractsNamed(c.ctx, c.sight, name)
+	if err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(found, func(r Registered) bool { return !r.Retired }) {
+		found = slices.DeleteFunc(found, func(r Registered) bool { return r.Retired })
+	}
+	var entries []consumers.Entry
+	for _, r := range found {
+		entry := consumers.Entry{ID: r.ID, Repository: r.Repository.FullName(), RepositoryID: r.Repository.ID, Retired: r.Retired}
+		if entry.Contract, err = c.store.Load(c.ctx, r, c.index); err != nil {
+			return nil, err
+		}
+		if entry.Contract != nil {
+			entries = append(entries, entry)
+		}
+	}
+	return entries, nil
+}
+
+// Names implements consumers.Catalogue.
+func (c catalogue) Names() ([]string, error) {
+	matches, err := c.store.Search(c.ctx, c.sight, Query{})
+	var names []string
+	for _, match := range matches {
+		if !match.Retired {
+			names = append(names, match.Name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names), err
+}
+
+// PrivateRepositories returns the IDs of an installation's.
+func (s *Store) PrivateRepositories(ctx context.Context, installation int64) ([]int64, error) {
+	return all(ctx, s.reader, only[int64], `SELECT id FROM repositories WHERE installation = $1 AND active AND private`, installation)
 }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"strconv"
 	"strings"
 	"time"
 
@@ -57,11 +56,7 @@ func (tx *Tx) SaveValidation(contract int64, result validate.Summary) {
 // Validations returns the results of some contracts, newest first. It is for
 // the caller to name only those that may be seen.
 func (s *Store) Validations(ctx context.Context, contracts ...int64) ([]Validation, error) {
-	ids := []byte("0") // there can be more than a statement may have parameters
-	for _, id := range contracts {
-		ids = strconv.AppendInt(append(ids, ','), id, 10)
-	}
 	return all(ctx, s.reader, func(v *Validation) []any { return []any{&v.ContractID, timeColumn{&v.Received}, asJSON(&v.Summary)} },
-		`SELECT contract, received, summary FROM validations WHERE received > $1 AND contract IN (`+string(ids)+`) ORDER BY received DESC, contract, source`,
+		`SELECT contract, received, summary FROM validations WHERE received > $1 AND contract IN (`+idList(contracts)+`) ORDER BY received DESC, contract, source`,
 		millis(s.now().Add(-validationLife)))
 }

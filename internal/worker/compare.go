@@ -99,7 +99,7 @@ func (r *run) compare(ctx context.Context, p proposal, a *assessment) error {
 	if a.Comparison, err = review.CompareLanding(fork, base, head, in); err != nil {
 		return err
 	}
-	if err := a.CheckConsumers(fork, head, r.repo.FullName(), catalogue{ctx, r}); err != nil {
+	if err := a.CheckConsumers(fork, head, r.repo.FullName(), r.catalogue(ctx)); err != nil {
 		return err
 	}
 	a.paths = slices.Compact(slices.Sorted(slices.Values(append(a.paths, a.Read...))))

@@ -4,54 +4,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/consumers"
 	"github.com/contractbot/contractbot/internal/report"
-	"github.com/contractbot/contractbot/internal/store"
 )
 
 // mostRows keeps a table of consumers within a comment.
 const mostRows = 40
 
 // catalogue is the registry, as much of it as may be shown on the run's repository.
-type catalogue struct {
-	ctx context.Context
-	*run
+func (r *run) catalogue(ctx context.Context) consumers.Catalogue {
+	return r.Store.Catalogue(ctx, r.repo.Sight(), &r.index)
 }
-
-// Named implements consumers.Catalogue. A retired contract counts only where no live one has the name.
-func (c catalogue) Named(name string) ([]consumers.Entry, error) {
-	found, err := c.Store.ContractsNamed(c.ctx, c.repo, name)
-	if err != nil {
-		return nil, err
-	}
-	if slices.ContainsFunc(found, func(r store.Registered) bool { return !r.Retired }) {
-		found = slices.DeleteFunc(found, func(r store.Registered) bool { return r.Retired })
-	}
-	var entries []consumers.Entry
-	for _, registered := range found {
-		for version, err := range c.Store.Versions(c.ctx, registered.ID) {
-			entry := consumers.Entry{ID: registered.ID, Repository: registered.Repository.FullName(), RepositoryID: registered.Repository.ID, Retired: registered.Retired}
-			if err == nil {
-				entry.Contract, err = version.Load(registered.Name, &c.index)
-			}
-			if err != nil {
-				return nil, err
-			}
-			if entry.Contract != nil {
-				entries = append(entries, entry)
-			}
-			break
-		}
-	}
-	return entries, nil
-}
-
-// Names implements consumers.Catalogue.
-func (c catalogue) Names() ([]string, error) { return c.Store.ContractNames(c.ctx, c.repo) }
 
 // orMiss makes a name that picks out no contract a reply rather than a failure.
 func orMiss(err error) (string, error) {
@@ -66,7 +32,7 @@ func (p *pullRun) consumers(ctx context.Context, req request) (string, error) {
 	if query == "" {
 		return p.consumersHit(), nil
 	}
-	entry, field, err := consumers.Look(catalogue{ctx, p.run}, query)
+	entry, field, err := consumers.Look(p.catalogue(ctx), query)
 	if err != nil {
 		return orMiss(err)
 	}
@@ -103,7 +69,7 @@ func (p *pullRun) history(ctx context.Context, req request) (string, error) {
 	if name == "" {
 		return "Say which contract: `/contract history CONTRACT`.", nil
 	}
-	generations, err := consumers.Find(catalogue{ctx, p.run}, consumers.ParseRef(name))
+	generations, err := consumers.Find(p.catalogue(ctx), consumers.ParseRef(name))
 	if err != nil {
 		return orMiss(err)
 	}

@@ -1,0 +1,150 @@
+package catalogue
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/nearest"
+	"github.com/contractbot/contractbot/internal/store"
+)
+
+// Ref names a contract.
+type Ref struct {
+	ID         int64      `json:"id"`
+	Name       string     `json:"name"`
+	Repository Repository `json:"repository"`
+}
+
+// Summary is a contract as lists show it.
+type Summary struct {
+	Ref
+	File        string   `json:"file"`
+	Format      string   `json:"format,omitempty"`
+	Version     string   `json:"version,omitempty"`
+	Status      string   `json:"status"`
+	Description string   `json:"description,omitempty"`
+	Owner       Owner    `json:"owner,omitzero"`
+	Tags        []string `json:"tags,omitempty"`
+}
+
+// Owner is whom to ask. Contact is who is on call.
+type Owner struct {
+	Team    string `json:"team,omitempty"`
+	Contact string `json:"contact,omitempty"`
+	Slack   string `json:"slack,omitempty"`
+}
+
+// Named reports whether the contract names any owner.
+func (o Owner) Named() bool { return o != Owner{} }
+
+func (v *View) refOf(c store.Registered) Ref { return Ref{c.ID, c.Name, v.repositoryOf(c.Repository)} }
+
+func (v *View) summaryOf(c store.Registered) Summary {
+	l := c.Listing
+	s := Summary{
+		Ref: v.refOf(c), File: c.Path, Format: l.Format, Version: l.Version, Status: cmp.Or(l.Status, contract.Active.String()),
+		Description: l.Description, Owner: Owner{l.Team, l.Contact, l.Slack}, Tags: l.Tags,
+	}
+	if c.Retired {
+		s.Status = contract.Retired.String()
+	}
+	return s
+}
+
+// Query picks contracts.
+type Query = store.Query
+
+// Found is a contract that a search found.
+type Found struct {
+	Summary
+	// Fields are the first few whose paths have one of the words, and FieldTags
+	// the tags of fields that were looked for.
+	Fields    []string `json:"matching_fields,omitempty"`
+	FieldTags []string `json:"matching_field_tags,omitempty"`
+}
+
+// Results are a page of what a search found, the best first.
+type Results struct {
+	Page[Found]
+	// Suggestion is a contract's name that is close to a word which found nothing.
+	Suggestion string `json:"did_you_mean,omitempty"`
+}
+
+// Search finds contracts. Live ones come first, and of those the ones whose names match.
+func (v *View) Search(q Query, paging Paging) (Results, error) {
+	matches, err := v.Store.Search(v.ctx, v.sees, q)
+	if err != nil {
+		return Results{}, err
+	}
+	words := strings.Fields(strings.ToLower(strings.Join(q.Words, " ")))
+	contracts, err := v.Store.Contracts(v.ctx, v.sees, PageOf(paging, ranked(matches, words)).Items...)
+	found := make([]Found, len(contracts))
+	for i, c := range contracts {
+		found[i] = Found{v.summaryOf(c), having(c.Listing.Fields, words), having(c.Listing.FieldTags, strings.Fields(strings.ToLower(q.Tag+" "+strings.Join(words, " "))))}
+	}
+	results := Results{Page: pageWith(paging, found, len(matches))}
+	if err == nil && len(matches) == 0 && len(words) == 1 {
+		results.Suggestion, err = v.suggest(words[0])
+	}
+	return results, err
+}
+
+// ranked returns the IDs of matches, in the order in which they are shown.
+func ranked(matches []store.Match, words []string) []int64 {
+	type place struct {
+		rank int
+		name string
+		id   int64
+	}
+	const exact, start, part, elsewhere, retired = 0, 1, 2, 4, 1 << 16
+	places := make([]place, len(matches))
+	for i, m := range matches {
+		p := place{name: strings.ToLower(m.Name), id: m.ID}
+		if m.Retired {
+			p.rank = retired
+		}
+		for _, word := range words {
+			switch {
+			case p.name == word:
+				p.rank += exact
+			case strings.HasPrefix(p.name, word):
+				p.rank += start
+			case strings.Contains(p.name, word):
+				p.rank += part
+			default:
+				p.rank += elsewhere
+			}
+		}
+		places[i] = p
+	}
+	slices.SortFunc(places, func(a, b place) int {
+		return cmp.Or(a.rank-b.rank, strings.Compare(a.name, b.name), cmp.Compare(b.id, a.id))
+	})
+	ids := make([]int64, len(places))
+	for i, p := range places {
+		ids[i] = p.id
+	}
+	return ids
+}
+
+// having returns the first few texts that have any of some words in them.
+func having(texts, words []string) (found []string) {
+	const most = 5
+	for _, text := range texts {
+		lower := strings.ToLower(text)
+		if len(found) < most && slices.ContainsFunc(words, func(word string) bool { return strings.Contains(lower, word) }) {
+			found = append(found, text)
+		}
+	}
+	return found
+}
+
+func (v *View) suggest(word string) (string, error) {
+	names, err := v.Store.Catalogue(v.ctx, v.sees, &v.index).Names()
+	if name, _ := nearest.Word(word, names); !strings.EqualFold(name, word) { // else it was a filter that left nothing
+		return name, err
+	}
+	return "", err
+}

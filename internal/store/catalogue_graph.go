@@ -1,0 +1,31 @@
+package store
+
+import (
+	"context"
+
+	"github.com/contractbot/contractbot/internal/consumers"
+)
+
+// WholeGraph is Graph read all at once, for asking about every contract. Of a
+// node's repository it knows only the ID.
+func (s *Store) WholeGraph(ctx context.Context, installation int64) (consumers.Graph, error) {
+	nodes, err := all(ctx, s.reader, func(n *consumers.Node) []any { return []any{asJSON(n), &n.Origin.RepositoryID} },
+		`SELECT node, repository FROM nodes WHERE installation = $1`, installation)
+	g := wholeGraph{graph{ctx, s, installation}, map[string][]consumers.Node{}}
+	for _, node := range nodes {
+		for _, input := range node.Inputs {
+			key := consumers.DatasetKey(input.Dataset)
+			g.byKey[key] = append(g.byKey[key], node)
+		}
+	}
+	return g, err
+}
+
+type wholeGraph struct {
+	graph
+	byKey map[string][]consumers.Node
+}
+
+func (g wholeGraph) Reading(key string) ([]consumers.Node, error) {
+	return g.byKey[key], g.followRenames(g.byKey[key], key)
+}

@@ -1,0 +1,56 @@
+package store
+
+import (
+	"context"
+
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/format"
+	"github.com/contractbot/contractbot/internal/report"
+	"github.com/contractbot/contractbot/internal/review"
+)
+
+// Logged is a version without its content.
+type Logged struct {
+	// Status is empty for one that was registered before that was kept.
+	Status string `json:"status,omitempty"`
+	report.LogEntry
+}
+
+// CountVersions returns how many versions a contract has, its removal included.
+func (s *Store) CountVersions(ctx context.Context, contract int64) (int, error) {
+	return one(ctx, s.reader, only[int], `SELECT COUNT(*) FROM versions WHERE contract = $1`, contract)
+}
+
+// Log returns so many of a contract's versions, oldest first, after skipping some.
+func (s *Store) Log(ctx context.Context, contract int64, skip, most int) ([]Logged, error) {
+	return all(ctx, s.reader, func(v *Logged) []any { return []any{&v.Status, asJSON(&v.LogEntry)} },
+		`SELECT status, log FROM versions WHERE contract = $1 ORDER BY id LIMIT $2 OFFSET $3`, contract, most, skip)
+}
+
+// Changelog returns a contract's newest versions, newest first.
+func (s *Store) Changelog(ctx context.Context, contract int64, most int) ([]report.LogEntry, error) {
+	return all(ctx, s.reader, func(e *report.LogEntry) []any { return []any{asJSON(e)} },
+		`SELECT log FROM versions WHERE contract = $1 ORDER BY id DESC LIMIT $2`, contract, most)
+}
+
+// Content returns the files of a contract's nth version, from 1. A removal has no Sources.
+func (s *Store) Content(ctx context.Context, contract int64, n int) (review.Version, error) {
+	return s.content(ctx, `contract = $1 ORDER BY id LIMIT 1 OFFSET $2`, contract, n-1)
+}
+
+func (s *Store) content(ctx context.Context, condition string, args ...any) (v review.Version, err error) {
+	sources, err := one(ctx, s.reader, func(s *[]source) []any { return []any{asJSON(s)} }, `SELECT sources FROM versions WHERE `+condition, args...)
+	if err == nil {
+		v.Files, v.Sources, err = s.files(ctx, sources)
+	}
+	return v, err
+}
+
+// Load parses a contract as it last was. It returns nil for one that can't be read.
+func (s *Store) Load(ctx context.Context, c Registered, index *format.Index) (*contract.Contract, error) {
+	version, err := s.content(ctx, `contract = $1 AND sources <> 'null' ORDER BY id DESC LIMIT 1`, c.ID)
+	if err != nil {
+		return nil, err
+	}
+	return version.Load(c.Name, index)
+}
