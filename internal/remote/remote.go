@@ -102,11 +102,11 @@ func (s Server) stranger(status int) error {
 
 // reasonIn finds the words of an error: the API's are JSON, and those to a job are plain.
 func reasonIn(header http.Header, body []byte) string {
-	var problem struct{ Error string }
+	var problem struct{ Message string }
 	if strings.HasPrefix(header.Get("Content-Type"), "text/plain") {
-		problem.Error = string(body)
+		problem.Message = string(body)
 	} else if json.Unmarshal(body, &problem) != nil {
 		return ""
 	}
-	return markup.Cut(markup.Line(strings.TrimSpace(problem.Error)), 1000)
+	return markup.Cut(markup.Line(strings.TrimSpace(problem.Message)), 1000)
 }
