@@ -9,6 +9,7 @@ import (
 
 	"github.com/contractbot/contractbot/internal/consumers"
 	"github.com/contractbot/contractbot/internal/markup"
+	"github.com/contractbot/contractbot/internal/phrase"
 	"github.com/contractbot/contractbot/internal/validate"
 )
 
@@ -32,10 +33,10 @@ func (s subject) print(p *printer, format string, r validate.Report) error {
 func validationHeadline(r validate.Report) string {
 	headline := "✓ " + r.Contract.Name + ": no clause broken"
 	if broken := len(r.With(validate.Broken)); broken > 0 {
-		headline = "✗ " + r.Contract.Name + ": " + validate.Count(broken, "clause") + " broken"
+		headline = "✗ " + r.Contract.Name + ": " + phrase.Count(broken, "clause") + " broken"
 	}
-	if headline += " in " + validate.Count(r.Records, "record"); r.Bad > 0 {
-		headline += fmt.Sprintf(", with %s", validate.Count(r.Bad, "bad one"))
+	if headline += " in " + phrase.Count(r.Records, "record"); r.Bad > 0 {
+		headline += fmt.Sprintf(", with %s", phrase.Count(r.Bad, "bad one"))
 	}
 	if !r.From.IsZero() {
 		headline += fmt.Sprintf(" (%s to %s)", r.From.UTC().Format(time.DateTime), r.Now.UTC().Format(time.TimeOnly+" MST"))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/phrase"
 )
 
 // Meaning compares what two versions of a field say of their values: unit,
@@ -34,7 +35,7 @@ func (d *Diff) Deprecate(at Change, before, after contract.Stated[string]) {
 	case marked && after.Value == "":
 		d.Say(at.as(FieldDeprecated, "", ""), " is deprecated")
 	case marked:
-		d.Say(at.as(FieldDeprecated, "", ""), " is deprecated (%s)", brief(after.Value))
+		d.Say(at.as(FieldDeprecated, "", ""), " is deprecated (%s)", phrase.Brief(after.Value))
 	case before.IsSet() && !after.IsSet():
 		d.Say(at.as(DeprecationWithdrawn, "", ""), " is no longer deprecated")
 	case before.Value != after.Value:
@@ -140,6 +141,6 @@ func (d *Diff) Annotate(at Change, before, after contract.Notes) {
 	keys = slices.DeleteFunc(keys, func(key string) bool { return before[key] == after[key] })
 	slices.Sort(keys)
 	if changed := strings.Join(slices.Compact(keys), ", "); changed != "" {
-		d.Say(at.as(AnnotationChanged, changed, ""), ": %s changed", brief(changed))
+		d.Say(at.as(AnnotationChanged, changed, ""), ": %s changed", phrase.Brief(changed))
 	}
 }

@@ -28,15 +28,6 @@ func set(names []string) string {
 	return "[" + strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), ", ") + "]"
 }
 
-// brief cuts a user's value to what a sentence can hold.
-func brief(text string) string {
-	const most = 80
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most]) + "…"
-	}
-	return text
-}
-
 // nameWords splits snake_case, kebab-case and camelCase into lower-case words.
 func nameWords(name string) []string {
 	var spaced strings.Builder

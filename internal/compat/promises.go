@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/phrase"
 )
 
 // unclaimed are the new promises that no old one has become yet.
@@ -76,7 +77,7 @@ func (d *Diff) promises(moved moves, before, after []contract.Promise, tightened
 			now, found = news.about(old)
 		}
 		if found {
-			d.promise(rule, old, now, fmt.Sprintf("%s went from %s to %s", old.Subject(), brief(old.Terms()), brief(now.Terms())))
+			d.promise(rule, old, now, fmt.Sprintf("%s went from %s to %s", old.Subject(), phrase.Brief(old.Terms()), phrase.Brief(now.Terms())))
 		} else if _, fieldStays := moved.successor(old.Field); fieldStays {
 			d.promise(rule, old, now, describePromise(old)+" is no longer promised")
 		}
@@ -105,5 +106,5 @@ func describePromise(p contract.Promise) string {
 	if p.Terms() == "" {
 		return p.Subject()
 	}
-	return p.Subject() + " (" + brief(p.Terms()) + ")"
+	return p.Subject() + " (" + phrase.Brief(p.Terms()) + ")"
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/phrase"
 )
 
 // fieldIndex finds a record's fields by name.
@@ -201,11 +202,11 @@ func (w *walker) defaults(at site, change Change, before, after string) {
 	case w.Tabular && before+after == "null": // a column that has no default gets null
 	case before == "":
 		change.Rule = DefaultAdded
-		w.report(at, change, " now has the default %s", brief(after))
+		w.report(at, change, " now has the default %s", phrase.Brief(after))
 	case after == "":
-		w.report(at, change, " no longer has the default %s", brief(before))
+		w.report(at, change, " no longer has the default %s", phrase.Brief(before))
 	default:
-		w.report(at, change, ": the default went from %s to %s", brief(before), brief(after))
+		w.report(at, change, ": the default went from %s to %s", phrase.Brief(before), phrase.Brief(after))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/phrase"
 )
 
 // scalars compares two types that hold no others, or that are of unlike kinds.
@@ -113,10 +114,10 @@ func (w *walker) symbols(at site, before, after *contract.Type) {
 	case open && len(olds) == 0 && len(news) == 0:
 		return
 	case open && len(olds) == 0:
-		w.report(at, Change{Rule: ConstraintAdded, New: set(news), Directions: Directions{Backward: No}}, " must now be one of %s", brief(set(news)))
+		w.report(at, Change{Rule: ConstraintAdded, New: set(news), Directions: Directions{Backward: No}}, " must now be one of %s", phrase.Brief(set(news)))
 		return
 	case open && len(news) == 0:
-		w.report(at, Change{Rule: ConstraintRemoved, Old: set(olds), Directions: Directions{Forward: No}}, " is no longer limited to %s", brief(set(olds)))
+		w.report(at, Change{Rule: ConstraintRemoved, Old: set(olds), Directions: Directions{Forward: No}}, " is no longer limited to %s", phrase.Brief(set(olds)))
 		return
 	}
 
@@ -155,16 +156,16 @@ func (w *walker) limits(at site, before, after *contract.Type) {
 		i := slices.IndexFunc(added, func(c contract.Constraint) bool { return c.Kind == old.Kind })
 		if i < 0 {
 			change := Change{Rule: ConstraintRemoved, Old: old.String(), Gone: old.Pos, Directions: Directions{Forward: No}}
-			w.report(at, change, " lost its %s", brief(change.Old))
+			w.report(at, change, " lost its %s", phrase.Brief(change.Old))
 			continue
 		}
 		change := Change{Rule: ConstraintChanged, Old: old.Text, New: added[i].Text, Pos: added[i].Pos, Directions: Directions{Unknown, Unknown}}
-		w.report(at, change, ": the %s went from %s to %s", old.Kind, brief(change.Old), brief(change.New))
+		w.report(at, change, ": the %s went from %s to %s", old.Kind, phrase.Brief(change.Old), phrase.Brief(change.New))
 		added = slices.Delete(added, i, i+1)
 	}
 	for _, constraint := range added {
 		change := Change{Rule: ConstraintAdded, New: constraint.String(), Pos: constraint.Pos, Directions: Directions{Backward: No}}
-		w.report(at, change, " is now limited by %s", brief(change.New))
+		w.report(at, change, " is now limited by %s", phrase.Brief(change.New))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/contractbot/contractbot/internal/consumers"
 	"github.com/contractbot/contractbot/internal/markup"
 	"github.com/contractbot/contractbot/internal/notify"
+	"github.com/contractbot/contractbot/internal/phrase"
 	"github.com/contractbot/contractbot/internal/validate"
 )
 
@@ -70,7 +71,7 @@ func message(report validate.Report, broke, recovered []string, failing int) not
 	const mostLines = 20
 	header := "The data keeps the contract again: "
 	if failing > 0 {
-		header = validate.Count(failing, "clause") + " failing in the data of "
+		header = phrase.Count(failing, "clause") + " failing in the data of "
 	}
 	lines := slices.Concat(broke, recovered)
 	if more := len(lines) - mostLines; more > 0 {
@@ -79,6 +80,6 @@ func message(report validate.Report, broke, recovered []string, failing int) not
 	return notify.Message{
 		Header:   markup.Cut(markup.Line(header+report.Contract.Name), 150),
 		Sections: lines,
-		Footer:   fmt.Sprintf("contractbot validate · %s up to %s", validate.Count(report.Records, "record"), report.Now.UTC().Format(time.RFC3339)),
+		Footer:   fmt.Sprintf("contractbot validate · %s up to %s", phrase.Count(report.Records, "record"), report.Now.UTC().Format(time.RFC3339)),
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/phrase"
 )
 
 // GateKind is one of the things that a breaking change needs.
@@ -204,10 +205,5 @@ func (c *Case) planGate(findings []*Finding) Gate {
 var planWord = regexp.MustCompile(`[\pL\pN_]+`)
 
 func listed(names []string) string {
-	const most = 10
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
+	return phrase.Some(slices.Compact(slices.Sorted(slices.Values(names))), 10)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/contractbot/contractbot/internal/consumers"
 	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/markup"
+	"github.com/contractbot/contractbot/internal/phrase"
 	"github.com/contractbot/contractbot/internal/policy"
 )
 
@@ -33,7 +34,7 @@ func ReadershipOf(c *contract.Contract, field string, readers []consumers.Reader
 	subject := contract.JoinPath(c.Name, field)
 	switch n := len(consumers.Distinct(answer.Readers)); {
 	case n > 0:
-		answer.headline = fmt.Sprintf("%s is read by %s.", subject, Count(n, "consumer"))
+		answer.headline = fmt.Sprintf("%s is read by %s.", subject, phrase.Count(n, "consumer"))
 	case len(readers) > 0:
 		answer.headline = fmt.Sprintf("No registered consumer reads %s.", subject)
 	default:

@@ -10,6 +10,7 @@ import (
 	"github.com/contractbot/contractbot/internal/consumers"
 	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/markup"
+	"github.com/contractbot/contractbot/internal/phrase"
 	"github.com/contractbot/contractbot/internal/policy"
 	"github.com/contractbot/contractbot/internal/review"
 )
@@ -69,11 +70,11 @@ func (p *markdownPage) write() {
 
 	p.witnesses()
 	if rest := p.Items[shown:]; len(rest) > 0 {
-		p.fold(Count(len(rest), "more change"), func() { p.table(rest) })
+		p.fold(phrase.Count(len(rest), "more change"), func() { p.table(rest) })
 	}
 	p.newVersions()
 	if len(p.Warnings) > 0 {
-		p.fold(Count(len(p.Warnings), "warning"), func() {
+		p.fold(phrase.Count(len(p.Warnings), "warning"), func() {
 			list(p, p.Warnings, func(w review.Warning) string { return Code(w.Pos.String()) + ": " + Text(w.Message) })
 		})
 	}
@@ -210,10 +211,7 @@ func (p *markdownPage) nextSteps() {
 		byText[text].names = append(byText[text].names, Code(ruling.Contract().Name))
 	}
 	each(p, lists, min(p.most, 20), func(l *checklist) {
-		if most := 5; len(l.names) > most {
-			l.names = append(l.names[:most], fmt.Sprintf("%d more", len(l.names)-most))
-		}
-		p.paragraph("**Gates for %s**\n\n%s", And(l.names), strings.TrimSpace(l.text))
+		p.paragraph("**Gates for %s**\n\n%s", phrase.Some(l.names, 5), strings.TrimSpace(l.text))
 	})
 	p.alternatives()
 }

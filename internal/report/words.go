@@ -11,6 +11,7 @@ import (
 	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/consumers"
 	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/phrase"
 	"github.com/contractbot/contractbot/internal/policy"
 	"github.com/contractbot/contractbot/internal/review"
 )
@@ -28,7 +29,7 @@ func Title(r *review.Review) string {
 	case overrider(r) != "":
 		return "Overridden by " + overrider(r)
 	case breaking > 0:
-		return Count(breaking, "breaking change") + cleared(r)
+		return phrase.Count(breaking, "breaking change") + cleared(r)
 	}
 	return Tally(r)
 }
@@ -38,7 +39,7 @@ func Tally(r *review.Review) string {
 	var parts []string
 	for _, class := range []compat.Class{compat.Breaking, compat.Risky, compat.Compatible} {
 		if n := r.Count(class); n > 0 && parts == nil {
-			parts = append(parts, Count(n, class.String()+" change"))
+			parts = append(parts, phrase.Count(n, class.String()+" change"))
 		} else if n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, class))
 		}
@@ -47,7 +48,7 @@ func Tally(r *review.Review) string {
 		parts = []string{"No contract changes"}
 	}
 	if fresh := slices.DeleteFunc(slices.Clone(r.Warnings), func(w review.Warning) bool { return w.Standing }); len(fresh) > 0 {
-		parts = append(parts, Count(len(fresh), "warning"))
+		parts = append(parts, phrase.Count(len(fresh), "warning"))
 	}
 	return strings.Join(parts, ", ")
 }
@@ -120,9 +121,9 @@ func awaited(r *review.Review) string {
 	}
 	switch {
 	case steps != nil && r.Count(compat.Breaking) > 1:
-		return "Breaking changes need " + And(steps)
+		return "Breaking changes need " + phrase.And(steps)
 	case steps != nil:
-		return "Breaking change needs " + And(steps)
+		return "Breaking change needs " + phrase.And(steps)
 	case last.Until.IsZero():
 		return "Breaking change: its waiting period has not begun"
 	}
@@ -211,18 +212,14 @@ func Trial(w compat.Witness) string {
 
 // Reach names the other contracts that an item changes.
 func Reach(item review.Item) string {
-	const most = 5
 	var names []string
-	for _, ruling := range item.Reaches[:min(len(item.Reaches), most)] {
+	for _, ruling := range item.Reaches {
 		names = append(names, ruling.Contract().Name)
-	}
-	if more := len(item.Reaches) - most; more > 0 {
-		names = append(names, fmt.Sprintf("%d more", more))
 	}
 	if names == nil {
 		return ""
 	}
-	return "This also changes " + And(names) + "."
+	return "This also changes " + phrase.Some(names, 5) + "."
 }
 
 // Sentences joins those that are not empty.
@@ -230,21 +227,11 @@ func Sentences(sentences ...string) string {
 	return strings.Join(slices.DeleteFunc(sentences, func(s string) bool { return s == "" }), " ")
 }
 
-// Count writes "1 change" or "2 changes".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// And writes "a, b and c".
-func And(items []string) string {
-	if len(items) < 2 {
-		return strings.Join(items, "")
-	}
-	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
-}
-
 func upperFirst(s string) string { return strings.ToUpper(s[:1]) + s[1:] }
 func lowerFirst(s string) string { return strings.ToLower(s[:1]) + s[1:] }
+
+// Count is phrase.Count.
+func Count(n int, noun string) string { return phrase.Count(n, noun) }
+
+// And is phrase.And.
+func And(items []string) string { return phrase.And(items) }

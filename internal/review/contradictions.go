@@ -1,11 +1,12 @@
 package review
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/phrase"
 	"github.com/contractbot/contractbot/internal/policy"
 )
 
@@ -38,30 +39,19 @@ func (c *comparer) warnOfContradictions() {
 // warnOfNoOwner gives one warning for all, since a repository that names no
 // owner tends to name none anywhere.
 func (c *comparer) warnOfNoOwner() {
-	var ownerless []*contract.Contract
+	var ownerless []string
+	var first contract.Pos
 	standing := true
 	for _, k := range c.written() {
 		if k.After.Owner.Value == (contract.Owner{}) {
-			ownerless = append(ownerless, k.After)
+			ownerless, first = append(ownerless, k.After.Name), cmp.Or(first, k.After.Pos)
 			standing = standing && k.Before != nil && k.Before.Owner.Value == contract.Owner{}
 		}
 	}
 	if ownerless != nil {
-		problem := contract.Problemf(ownerless[0].Pos, "no owner is named for %s, so consumers have nobody to call; add owner to its metadata", some(ownerless))
+		problem := contract.Problemf(first, "no owner is named for %s, so consumers have nobody to call; add owner to its metadata", phrase.Some(ownerless, 3))
 		c.Warnings = append(c.Warnings, Warning{*problem, standing})
 	}
-}
-
-func some(contracts []*contract.Contract) string {
-	const most = 3
-	var names []string
-	for _, c := range contracts[:min(len(contracts), most)] {
-		names = append(names, c.Name)
-	}
-	if more := len(contracts) - most; more > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), more)
-	}
-	return strings.Join(names, ", ")
 }
 
 func emptyRanges(c *contract.Contract) []contract.Problem {

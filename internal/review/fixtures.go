@@ -16,6 +16,7 @@ import (
 	"github.com/contractbot/contractbot/internal/consumers"
 	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/format"
+	"github.com/contractbot/contractbot/internal/phrase"
 	"github.com/contractbot/contractbot/internal/policy"
 	"github.com/contractbot/contractbot/internal/records"
 	"github.com/contractbot/contractbot/internal/tree"
@@ -210,7 +211,7 @@ func (c *comparer) addLosses(k *policy.Case, s samples, keeper *consumers.Reader
 			change.Old, whose = keeper.ID(), keeper.Name+"'s"
 			where = ", first at " + strings.TrimSpace(keeper.Origin.Repository+" "+l.first.String())
 		}
-		change.Summary = fmt.Sprintf("%s in %d of %s %s%s", l.Summary(), l.count, whose, validate.Count(len(s.records), "sample record"), where)
+		change.Summary = fmt.Sprintf("%s in %d of %s %s%s", l.Summary(), l.count, whose, phrase.Count(len(s.records), "sample record"), where)
 		if trails := k.After.Schema.Follow(l.Field); len(trails) > 0 {
 			change.Pos = trails[0].Last().Pos
 		}

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"text/template"
 
-	"github.com/contractbot/contractbot/internal/validate"
+	"github.com/contractbot/contractbot/internal/phrase"
 )
 
 var (
@@ -41,7 +41,7 @@ func Contract(name, owner string, samples *Inference) (string, error) {
 		if len(samples.root.names) == 0 {
 			return "", errors.New("the samples have no record with a field; give a file with at least one, or none for a template")
 		}
-		parts.Fields, parts.Key, parts.Records = samples.root.fieldsYAML("    "), samples.root.names[0], validate.Count(samples.root.objects, "record")
+		parts.Fields, parts.Key, parts.Records = samples.root.fieldsYAML("    "), samples.root.names[0], phrase.Count(samples.root.objects, "record")
 	}
 	var out strings.Builder
 	err := contractTemplate.Execute(&out, parts)

@@ -8,8 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/contractbot/contractbot/internal/consumers"
 	"github.com/contractbot/contractbot/internal/contract"
 )
@@ -136,16 +134,6 @@ func (t *tally) into(c *Clause) (all int) {
 	all, c.Failing, c.Examples = t.all, t.failing, t.examples
 	*t = tally{}
 	return all
-}
-
-func count(n int) string { return humanize.Comma(int64(n)) }
-
-// Count writes a number with its noun: "1 record", "1,200 records".
-func Count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return count(n) + " " + noun
 }
 
 // percent has as many digits as it takes to tell a share from those that it is near.

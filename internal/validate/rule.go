@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/phrase"
 	"github.com/contractbot/contractbot/internal/records"
 )
 
@@ -87,7 +88,7 @@ func (m *ruleMeter) verdict(p period) Clause {
 	if m.level.Stronger == contract.Lower {
 		share, verb = float64(c.Failing)/float64(all), "fail"
 	}
-	c = c.judged(m.holds(c.Failing, all), share, "%s %s (%s of %s failing)", percent(share, m.level.Value), verb, count(c.Failing), count(all))
+	c = c.judged(m.holds(c.Failing, all), share, "%s %s (%s of %s failing)", percent(share, m.level.Value), verb, phrase.Number(c.Failing), phrase.Number(all))
 	if c.Status == Broken && m.warnOnly {
 		c.Status = Warned
 	}
@@ -154,5 +155,5 @@ func (m rowCount) verdict(p period) Clause {
 	if p.isWindow() {
 		return m.clause.unchecked("a window is not the whole table")
 	}
-	return m.clause.judged(m.span.holdsCount(p.records), float64(p.records), "%s", Count(p.records, "record"))
+	return m.clause.judged(m.span.holdsCount(p.records), float64(p.records), "%s", phrase.Count(p.records, "record"))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/phrase"
 	"github.com/contractbot/contractbot/internal/records"
 )
 
@@ -135,7 +136,7 @@ func (m *currentMeter) verdict(p period) Clause {
 	if m.keys = map[digest]keyState{}; p.records == 0 {
 		return c.unchecked(noRecords)
 	}
-	return c.judged(c.Failing == 0, float64(c.Failing), "%s too many and %s missing, among %s", Count(extra, "row"), count(len(closed)), Count(keys, "key"))
+	return c.judged(c.Failing == 0, float64(c.Failing), "%s too many and %s missing, among %s", phrase.Count(extra, "row"), phrase.Number(len(closed)), phrase.Count(keys, "key"))
 }
 
 // overlapMeter measures that no two rows of a key are valid at once.
@@ -180,5 +181,5 @@ func (m *overlapMeter) verdict(period) Clause {
 	if m.keys = map[digest][]validity{}; all == 0 {
 		return c.unchecked("no record has a key and a start")
 	}
-	return c.judged(c.Failing == 0, float64(c.Failing), "%s of %s overlapping or reversed", count(c.Failing), Count(all, "row"))
+	return c.judged(c.Failing == 0, float64(c.Failing), "%s of %s overlapping or reversed", phrase.Number(c.Failing), phrase.Count(all, "row"))
 }

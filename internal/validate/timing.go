@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/phrase"
 )
 
 // timeMeter returns the meter of freshness, latency or volume.
@@ -122,7 +123,7 @@ func (m *latency) verdict(period) Clause {
 	if m.worst = 0; all == 0 {
 		return c.unchecked("no record has the times to measure it")
 	}
-	return c.judged(c.Failing == 0, worst.Seconds(), "the slowest record took %s (%s of %s late)", age(worst), count(c.Failing), count(all))
+	return c.judged(c.Failing == 0, worst.Seconds(), "the slowest record took %s (%s of %s late)", age(worst), phrase.Number(c.Failing), phrase.Number(all))
 }
 
 // volume is the records in an hour: of a window, or of the time that a batch covers.
@@ -158,5 +159,5 @@ func (m *volume) verdict(p period) Clause {
 	}
 	rate := float64(p.records) * time.Hour.Seconds() / length.Seconds()
 	held := (rate-m.level.Value)*float64(m.level.Stronger) >= 0
-	return m.clause.judged(held, rate, "%s an hour (%s in %s)", contract.Level{Value: math.Round(10*rate) / 10}, count(p.records), age(length))
+	return m.clause.judged(held, rate, "%s an hour (%s in %s)", contract.Level{Value: math.Round(10*rate) / 10}, phrase.Number(p.records), age(length))
 }

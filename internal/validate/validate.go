@@ -13,6 +13,7 @@ import (
 
 	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/nearest"
+	"github.com/contractbot/contractbot/internal/phrase"
 	"github.com/contractbot/contractbot/internal/records"
 )
 
@@ -197,7 +198,7 @@ func (v *Validator) schemaClauses() []Clause {
 			c.Pos = trails[0].Last().Pos
 		}
 		t.into(&c)
-		clauses = append(clauses, c.judged(false, float64(c.Failing), "%s of %s", count(c.Failing), Count(all, "record")))
+		clauses = append(clauses, c.judged(false, float64(c.Failing), "%s of %s", phrase.Number(c.Failing), phrase.Count(all, "record")))
 	}
 	slices.SortFunc(clauses, func(a, b Clause) int {
 		return cmp.Or(cmp.Compare(b.Failing, a.Failing), a.Pos.Compare(b.Pos), cmp.Compare(a.Subject(), b.Subject()))

@@ -7,6 +7,7 @@ import (
 	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/format/jsonschema/valueset"
+	"github.com/contractbot/contractbot/internal/phrase"
 )
 
 // within returns the site of some of the values, which any branch of the other version may read.
@@ -59,7 +60,7 @@ func (s *site) union(f fork) {
 			inner.elsewhere = elsewhere
 		}
 		if objects > 1 && !s.wording.alike(old.own(), current.own()) {
-			inner.variant = " (in " + brief(old.label()) + ")"
+			inner.variant = " (in " + phrase.Brief(old.label()) + ")"
 			inner.subject = s.Subject(s.path) + inner.variant
 		}
 		if f.before != nil && f.after != nil {
@@ -145,7 +146,7 @@ func (s *site) branchRemoved(f fork, b branch) {
 		change.Rule, change.Type = compat.MessageRemoved, b.own()[0].model()
 		fallthrough
 	default:
-		s.report(change, v, " can no longer be %s", brief(change.Old))
+		s.report(change, v, " can no longer be %s", phrase.Brief(change.Old))
 	}
 }
 
@@ -164,13 +165,13 @@ func (s *site) branchAdded(f fork, b branch) {
 	case v.holds():
 	case v.Backward == compat.No:
 		change.Rule = compat.BranchesOverlap
-		s.report(change, v, ": the new branch for %s overlaps another, and oneOf refuses what matches both", brief(change.New))
+		s.report(change, v, ": the new branch for %s overlaps another, and oneOf refuses what matches both", phrase.Brief(change.New))
 	case b.kinds() == valueset.Null:
 		s.nullability(change, v, true)
 	case listed:
 		s.symbols(change, nil, values)
 	default:
-		s.report(change, v, " can now also be %s", brief(change.New))
+		s.report(change, v, " can now also be %s", phrase.Brief(change.New))
 	}
 }
 

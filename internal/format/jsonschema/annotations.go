@@ -7,6 +7,7 @@ import (
 
 	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/phrase"
 )
 
 // described lists the nodes whose annotations are about the values of a view:
@@ -124,7 +125,7 @@ func (s *site) content(change compat.Change, was, is contract.Notes) {
 		}
 		change.Rule, change.Old, change.New = compat.TypeReinterpreted, was[key], is[key]
 		change.Harm = "records still validate, but readers decode the text the old way"
-		s.report(change, verdict{}, ": %s went from %s to %s", key, brief(was[key]), brief(is[key]))
+		s.report(change, verdict{}, ": %s went from %s to %s", key, phrase.Brief(was[key]), phrase.Brief(is[key]))
 		delete(was, key)
 		delete(is, key)
 	}
@@ -141,11 +142,11 @@ func (s *site) defaults() {
 	switch {
 	case !was.IsSet():
 		change.Rule = compat.DefaultAdded
-		s.report(change, verdict{}, " now has the default %s", brief(is.Value))
+		s.report(change, verdict{}, " now has the default %s", phrase.Brief(is.Value))
 	case !is.IsSet():
 		change.Gone = was.Pos
-		s.report(change, verdict{}, " no longer has the default %s", brief(was.Value))
+		s.report(change, verdict{}, " no longer has the default %s", phrase.Brief(was.Value))
 	default:
-		s.report(change, verdict{}, ": the default went from %s to %s", brief(was.Value), brief(is.Value))
+		s.report(change, verdict{}, ": the default went from %s to %s", phrase.Brief(was.Value), phrase.Brief(is.Value))
 	}
 }

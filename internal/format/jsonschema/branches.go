@@ -8,6 +8,7 @@ import (
 
 	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/format/jsonschema/valueset"
+	"github.com/contractbot/contractbot/internal/phrase"
 )
 
 // Bounds on the branches of nested unions that are told apart, and on the pairs of them that are weighed.
@@ -240,7 +241,7 @@ func (b branch) label() string {
 	if slices.Sort(names); names == nil {
 		return cmp.Or(b.title(), "an object")
 	}
-	return cmp.Or(b.title(), "an object with "+brief(strings.Join(slices.Compact(names), ", ")))
+	return cmp.Or(b.title(), "an object with "+phrase.Brief(strings.Join(slices.Compact(names), ", ")))
 }
 
 func symbols(values []contract.Stated[*valueset.Value]) string {

@@ -9,6 +9,7 @@ import (
 	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/format/jsonschema/valueset"
+	"github.com/contractbot/contractbot/internal/phrase"
 )
 
 // Compare implements format.Format.
@@ -261,7 +262,7 @@ func example(v *valueset.Value) string {
 	if v == nil || !v.Concrete() {
 		return ""
 	}
-	return ", such as " + brief(v.String())
+	return ", such as " + phrase.Brief(v.String())
 }
 
 // report adds a change at the site. Its Summary is completed from predicate.

@@ -7,6 +7,7 @@ import (
 	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/format/jsonschema/valueset"
+	"github.com/contractbot/contractbot/internal/phrase"
 )
 
 // types compares the JSON types, and returns those that both versions have.
@@ -111,13 +112,13 @@ func (s *site) values() {
 	case v.holds():
 	case !wasListed:
 		change.Rule = compat.ConstraintAdded
-		s.report(change, v, " is now limited to %s", brief(change.New))
+		s.report(change, v, " is now limited to %s", phrase.Brief(change.New))
 	case !isListed:
 		change.Rule = compat.ConstraintRemoved
-		s.report(change, v, " is no longer limited to %s", brief(change.Old))
+		s.report(change, v, " is no longer limited to %s", phrase.Brief(change.Old))
 	default:
 		change.Rule = compat.ConstantChanged
-		s.report(change, v, " went from always %s to always %s", brief(olds[0].Value.String()), brief(news[0].Value.String()))
+		s.report(change, v, " went from always %s to always %s", phrase.Brief(olds[0].Value.String()), phrase.Brief(news[0].Value.String()))
 	}
 }
 
@@ -155,10 +156,10 @@ func (s *site) symbol(change compat.Change, value contract.Stated[*valueset.Valu
 		s.nullability(change, v, added)
 	case added:
 		change.Rule, change.New, change.Fix = compat.SymbolAdded, name, "Upgrade consumers before the producer."
-		s.report(change, v, " can now be %s", brief(name))
+		s.report(change, v, " can now be %s", phrase.Brief(name))
 	default:
 		change.Rule, change.Old = compat.SymbolRemoved, name
-		s.report(change, v, " can no longer be %s", brief(name))
+		s.report(change, v, " can no longer be %s", phrase.Brief(name))
 	}
 }
 
@@ -193,7 +194,7 @@ func (s *site) limits(common valueset.Kinds) {
 		change := s.edit(olds, news)
 		if l.measure == "" {
 			change.Old, change.New = describe(missing(olds, news)), describe(missing(news, olds))
-			s.constraint(change, v, brief(change.Old), brief(change.New))
+			s.constraint(change, v, phrase.Brief(change.Old), phrase.Brief(change.New))
 		} else if !v.holds() {
 			was, is := rangeOf(olds), rangeOf(news)
 			change.Rule, change.Old, change.New = compat.TypeNarrowed, l.measure+" "+was.String(), l.measure+" "+is.String()

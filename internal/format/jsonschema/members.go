@@ -9,6 +9,7 @@ import (
 	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/format/jsonschema/valueset"
+	"github.com/contractbot/contractbot/internal/phrase"
 )
 
 // object is one version of an object's named properties.
@@ -179,7 +180,7 @@ func (s *site) undeclared() {
 		wasClosed, isClosed := slot.before.kinds() == 0, slot.after.kinds() == 0
 		what, names := "undeclared properties", s.declared(slices.Concat(s.before.possible(), s.after.possible())...).Not()
 		if slot.pattern != nil {
-			what, names = "properties that match "+brief(slot.pattern.name), s.Matching(slot.pattern.pattern)
+			what, names = "properties that match "+phrase.Brief(slot.pattern.name), s.Matching(slot.pattern.pattern)
 		}
 		if wasClosed == isClosed {
 			s.slot(slot, "each of the "+what+" of ")

@@ -39,15 +39,6 @@ func describe(checks []check) string {
 	return strings.Join(slices.Compact(parts), " and ")
 }
 
-// brief cuts a user's value to what a sentence can hold.
-func brief(text string) string {
-	const most = 100
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most]) + "…"
-	}
-	return text
-}
-
 // digest stands for subschemas in a change's identity, where they are too long to spell.
 func digest(nodes ...*node) string {
 	const enough = 500

@@ -6,6 +6,7 @@ import (
 	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/format/tabular"
+	"github.com/contractbot/contractbot/internal/phrase"
 )
 
 // alterPart replays ALTER, MODIFY and CHANGE, of a column or of a constraint.
@@ -137,7 +138,7 @@ func (r *replay) retype(c *cursor, col *column) {
 			text := parseExpr(formula).String()
 			col.owner.doubts = append(col.owner.doubts, doubt{
 				rule: compat.ValuesRewritten, path: col.name, statement: col.origin + " " + text, pos: at,
-				summary: col.name + " is rewritten as " + excerpt(text),
+				summary: col.name + " is rewritten as " + phrase.Brief(text),
 			})
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/format/tabular"
+	"github.com/contractbot/contractbot/internal/phrase"
 )
 
 // version is one side of a comparison.
@@ -142,7 +143,7 @@ func (c *comparison) queries() {
 		if was != is && !showsSame(old, now) {
 			c.diff.Add(compat.Change{
 				Rule: compat.QueryChanged, Path: field.Name, Old: was, New: is, Pos: now.computed, Field: field,
-				Summary: fmt.Sprintf("%s went from %s to %s", field.Name, excerpt(cmp.Or(was, "a stored value")), excerpt(cmp.Or(is, "a stored value"))),
+				Summary: fmt.Sprintf("%s went from %s to %s", field.Name, phrase.Brief(cmp.Or(was, "a stored value")), phrase.Brief(cmp.Or(is, "a stored value"))),
 			})
 		}
 	}

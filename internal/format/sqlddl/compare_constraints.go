@@ -7,6 +7,7 @@ import (
 
 	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/phrase"
 )
 
 // limit is a constraint, or one condition of a check, that the types of the columns don't show.
@@ -126,7 +127,7 @@ func (c *comparison) constraints() {
 		}
 		change := compat.Change{Rule: compat.ConstraintChanged, Old: old.String(), New: added[i].String(), Pos: added[i].pos}
 		change.Directions = compat.Directions{Backward: compat.Unknown, Forward: compat.Unknown}
-		c.report(change, old, ": %s became %s", excerpt(change.Old), excerpt(change.New))
+		c.report(change, old, ": %s became %s", phrase.Brief(change.Old), phrase.Brief(change.New))
 		added = slices.Delete(added, i, i+1)
 	}
 	for _, l := range added {
@@ -134,7 +135,7 @@ func (c *comparison) constraints() {
 		if change.Harm = "rows already written may not meet it, and writers may fail"; l.kind == unique {
 			change.Rule = compat.UniqueAdded
 		}
-		c.report(change, l, " is now limited by %s", excerpt(change.New))
+		c.report(change, l, " is now limited by %s", phrase.Brief(change.New))
 	}
 }
 
@@ -178,7 +179,7 @@ func (c *comparison) lifted(old limit) {
 		change.Pos, change.Gone = k.pos, contract.Pos{}
 		break
 	}
-	c.report(change, old, " lost its %s", excerpt(change.Old))
+	c.report(change, old, " lost its %s", phrase.Brief(change.Old))
 }
 
 // report adds a change to a limit, under its column if it has just one.

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/phrase"
 )
 
 // cursor walks through a statement. After a failure it is at its end, so that
@@ -48,7 +49,7 @@ func (c *cursor) failf(format string, args ...any) {
 }
 
 func (c *cursor) expected(what string) {
-	c.failf("expected %s, and found %s", what, excerpt(c.peek().String()))
+	c.failf("expected %s, and found %s", what, phrase.Brief(c.peek().String()))
 }
 
 func (c *cursor) take(n int) tokens {
@@ -195,13 +196,4 @@ func (ts tokens) runsOn(i int) bool {
 	next := ts.at(i + 1)
 	return ts[i].is("create") && (next.in(shapes) || next.in(modifiers) || next.is("index")) ||
 		ts[i].isAny("alter", "drop") && next.isAny("table", "view")
-}
-
-// excerpt cuts a user's text to what a sentence can hold.
-func excerpt(text string) string {
-	const most = 80
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most]) + "…"
-	}
-	return text
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/format/tabular"
+	"github.com/contractbot/contractbot/internal/phrase"
 )
 
 // replay runs statements on a catalog.
@@ -264,7 +265,7 @@ func (r *replay) unfollowed(objects []*object, cause tokens, at contract.Pos, fo
 // unfamiliar notes a clause that is well formed, as far as can be told.
 func (r *replay) unfamiliar(o *object, clause tokens) {
 	at := contract.Pos{File: r.pos.File, Line: clause.at(0).line}
-	r.unfollowed([]*object{o}, clause, at, "%s: the clause %q is not understood", o.local, excerpt(clause.String()))
+	r.unfollowed([]*object{o}, clause, at, "%s: the clause %q is not understood", o.local, phrase.Brief(clause.String()))
 }
 
 // lacks notes a statement about something that an object doesn't have.
