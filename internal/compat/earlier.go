@@ -47,7 +47,7 @@ func AgainstEarlier(earlier *contract.Contract, label string, v *Verdict, schema
 // as a removal and an addition.
 func (c *Change) paths() []string {
 	if c.Rule == FieldRenamed {
-		return []string{c.Path, c.newPath()}
+		return []string{c.Path, c.NewPath()}
 	}
 	return []string{c.Path}
 }

@@ -8,7 +8,7 @@ type moves map[string]*Change
 func movesOf(changes []Change) moves {
 	moved := moves{}
 	for i, change := range changes {
-		if change.Rule == FieldRemoved || change.Rule == FieldRenamed || change.Rule == FieldRenamedWithAlias || change.Rule == RenamedUnderNumber {
+		if change.Rule == FieldRemoved || change.IsRename() {
 			moved[change.Path] = &changes[i]
 		}
 	}
@@ -26,11 +26,16 @@ func (m moves) successor(path string) (string, bool) {
 		case change.Rule == FieldRemoved:
 			return path, false
 		case strings.HasPrefix(renamed, change.Path):
-			renamed = change.newPath() + renamed[end:]
+			renamed = change.NewPath() + renamed[end:]
 		}
 	}
 	return renamed, true
 }
 
-// newPath is where a rename leaves its field.
-func (c *Change) newPath() string { return strings.TrimSuffix(c.Path, c.Old) + c.New }
+// IsRename reports whether the change gives a field another name.
+func (c *Change) IsRename() bool {
+	return c.Rule == FieldRenamed || c.Rule == FieldRenamedWithAlias || c.Rule == RenamedUnderNumber
+}
+
+// NewPath is where a rename leaves its field.
+func (c *Change) NewPath() string { return strings.TrimSuffix(c.Path, c.Old) + c.New }

@@ -153,7 +153,7 @@ func holders(contracts []*contract.Contract, keys func(*contract.Contract) []str
 
 // resemble reports whether two types are of a kind, and share most of their fields' names.
 func resemble(a, b *contract.Type) bool {
-	names, shared := members(fieldNames(a.Fields)), 0
+	names, shared := members(a.FieldNames()), 0
 	for _, field := range b.Fields {
 		if names[field.Name] {
 			shared++

@@ -88,7 +88,7 @@ func (w *walker) records(at site, before, after *contract.Type) {
 		}
 		w.shadows(r, field)
 	}
-	if reordered(fieldNames(before.Fields), fieldNames(after.Fields)) {
+	if reordered(before.FieldNames(), after.FieldNames()) {
 		w.report(at, Change{Rule: Reordered, Pos: after.Pos, Type: before}, ": the fields were reordered")
 	}
 }
@@ -216,12 +216,4 @@ func sameShape(a, b *contract.Field) bool {
 	bs, bNullable := b.Type.Alternatives()
 	alike := len(as) != 1 || len(bs) != 1 || as[0].Kind == bs[0].Kind || as[0].IsNumber() && bs[0].IsNumber()
 	return alike && (aNullable || a.Nullable) == (bNullable || b.Nullable)
-}
-
-func fieldNames(fields []*contract.Field) []string {
-	names := make([]string, len(fields))
-	for i, field := range fields {
-		names[i] = field.Name
-	}
-	return names
 }

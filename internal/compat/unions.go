@@ -57,7 +57,7 @@ func pairBranches(olds, news []*contract.Type) (pairs []typePair, removed, added
 	for _, same := range []func(before, after *contract.Type) bool{
 		func(a, b *contract.Type) bool { return a.Kind == b.Kind && a.Name == b.Name && a.Bits == b.Bits },
 		func(a, b *contract.Type) bool {
-			return a.Kind == b.Kind && a.Name != "" && (answersTo(a, b) || answersTo(b, a))
+			return a.Kind == b.Kind && a.Name != "" && (a.AnswersTo(b) || b.AnswersTo(a))
 		},
 		// What is left is one edit if it is a wider number, or a type renamed.
 		func(a, b *contract.Type) bool { return a.Kind == b.Kind && (a.Name == "" || sameMembers(a, b)) },
@@ -75,7 +75,7 @@ func pairBranches(olds, news []*contract.Type) (pairs []typePair, removed, added
 }
 
 func sameMembers(a, b *contract.Type) bool {
-	return slices.Equal(fieldNames(a.Fields), fieldNames(b.Fields)) && slices.Equal(a.SymbolNames(), b.SymbolNames())
+	return slices.Equal(a.FieldNames(), b.FieldNames()) && slices.Equal(a.SymbolNames(), b.SymbolNames())
 }
 
 func countRecords(types []*contract.Type) (n int) {

@@ -2,7 +2,6 @@ package compat
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/contractbot/contractbot/internal/contract"
 )
@@ -75,7 +74,7 @@ func (w *walker) report(at site, change Change, predicate string, args ...any) {
 // still being probed is taken to, which ends a recursion.
 func (w *walker) reads(reader, writer *contract.Type) bool {
 	pair := typePair{writer, reader}
-	if reader.Name != "" && writer.Name != "" && !answersTo(reader, writer) {
+	if reader.Name != "" && writer.Name != "" && !reader.AnswersTo(writer) {
 		return false
 	}
 	if _, probed := w.probes[pair]; !probed {
@@ -168,11 +167,6 @@ func (w *walker) contents(at site, before, after *contract.Type) {
 	}
 }
 
-// answersTo reports whether a reader of one named type accepts another's name.
-func answersTo(reader, writer *contract.Type) bool {
-	return contract.ShortName(reader.Name) == contract.ShortName(writer.Name) || slices.Contains(reader.Aliases, writer.Name)
-}
-
 func (w *walker) names(at site, before, after *contract.Type) {
 	if before.Name == "" || after.Name == "" {
 		return
@@ -187,7 +181,7 @@ func (w *walker) names(at site, before, after *contract.Type) {
 		w.report(at, change, ": the %s %s moved to %s", before.Spelling, before.Name, after.Name)
 	default:
 		change.Rule = TypeRenamed
-		change.Directions = Directions{TruthOf(answersTo(after, before)), TruthOf(answersTo(before, after))}
+		change.Directions = Directions{TruthOf(after.AnswersTo(before)), TruthOf(before.AnswersTo(after))}
 		alias := "no alias for " + before.Name
 		if change.Backward == Yes {
 			alias = "an alias"

@@ -93,9 +93,7 @@ func Copies(repository, channel string, copies []*contract.Contract) []Node {
 	for _, c := range copies {
 		input := Input{Dataset: c.Name}
 		if c.Schema.Kind == contract.Record {
-			for _, field := range c.Schema.Fields {
-				input.Fields = append(input.Fields, field.Name)
-			}
+			input.Fields = c.Schema.FieldNames()
 		}
 		nodes = append(nodes, Node{Name: repository, Slack: channel, Origin: Origin{Kind: Copy, Pos: c.Pos}, Inputs: []Input{input}})
 	}

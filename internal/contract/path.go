@@ -26,6 +26,15 @@ func (t *Type) Follow(path string) []Trail {
 	return deadEnds{}.follow(t, listMarks.Replace(path))
 }
 
+// Declared returns as much of a path as the type declares. What a record adds
+// to that, such as the key of a map, may be somebody's data.
+func (t *Type) Declared(path string) string {
+	for path != "" && t.Follow(path) == nil {
+		path = path[:max(strings.LastIndexByte(path, '.'), 0)]
+	}
+	return path
+}
+
 var listMarks = strings.NewReplacer("[]", "", "[*]", "")
 
 // deadEnds are the paths that lead nowhere from a type. Unions of recursive

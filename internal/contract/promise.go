@@ -30,6 +30,9 @@ type Level struct {
 	Stronger Rank
 }
 
+// EveryRecord is the level of a quality rule that allows no failure.
+var EveryRecord = Level{Value: 1, Stronger: Higher}
+
 // Rank says which way a level gets stronger.
 type Rank int8
 

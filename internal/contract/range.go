@@ -26,6 +26,9 @@ func (r Range) Contains(other Range) bool {
 	return r.Min.admits(other.Min, 1) && r.Max.admits(other.Max, -1)
 }
 
+// Holds reports whether a number is in the range.
+func (r Range) Holds(n *big.Rat) bool { return r.Contains(Range{Bound{Value: n}, Bound{Value: n}}) }
+
 // Empty reports whether no number is in the range.
 func (r Range) Empty() bool {
 	if r.Min.Value == nil || r.Max.Value == nil {

@@ -3,6 +3,8 @@ package contract
 import (
 	"cmp"
 	"fmt"
+	"math/big"
+	"slices"
 	"strings"
 )
 
@@ -179,4 +181,30 @@ func (t *Type) SymbolNames() []string {
 		names[i] = symbol.Name
 	}
 	return names
+}
+
+// IsMoment reports whether the type's values are dates or times.
+func (t *Type) IsMoment() bool { return t.Kind == Date || t.Kind == Time || t.Kind == Timestamp }
+
+// FieldNames lists a record's fields, in their order.
+func (t *Type) FieldNames() []string {
+	names := make([]string, len(t.Fields))
+	for i, field := range t.Fields {
+		names[i] = field.Name
+	}
+	return names
+}
+
+// AnswersTo reports whether a reader of this named type accepts a writer's by its name.
+func (t *Type) AnswersTo(writer *Type) bool {
+	return ShortName(t.Name) == ShortName(writer.Name) || slices.Contains(t.Aliases, writer.Name)
+}
+
+// Width is the range that an Integer's Bits have room for.
+func (t *Type) Width() Range {
+	least, beyond := new(big.Int), new(big.Int).Lsh(big.NewInt(1), uint(t.Bits))
+	if !t.Unsigned {
+		least.Neg(beyond.Rsh(beyond, 1))
+	}
+	return Range{Min: Bound{Value: new(big.Rat).SetInt(least)}, Max: Bound{Value: new(big.Rat).SetInt(beyond), Exclusive: true}}
 }

@@ -101,10 +101,15 @@ func (n *Node) Canonical() string {
 	case n.Kind == Bool:
 		return strings.ToLower(n.Text)
 	}
-	if number, ok := ParseNumber(n.Text); ok {
+	return CanonicalNumber(n.Text)
+}
+
+// CanonicalNumber spells equal numbers alike: 1.50 and 15e-1 are 1.5. Other text stays as it is.
+func CanonicalNumber(text string) string {
+	if number, ok := ParseNumber(text); ok {
 		return contract.FormatNumber(number)
 	}
-	return n.Text
+	return text
 }
 
 // The digits are limited because 1e999999999 would take all memory.

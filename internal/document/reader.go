@@ -85,6 +85,17 @@ func (r *Reader) Required(n *Node, key, what string) string {
 	return text
 }
 
+// Distinct returns a function to call with each name of a list, which refuses one that it has had.
+func (r *Reader) Distinct(what string) func(name string, pos contract.Pos) {
+	lines := map[string]int{}
+	return func(name string, pos contract.Pos) {
+		if line, taken := lines[name]; taken {
+			r.Failf(pos, "there is already %s %q on line %d; rename or remove one of them", what, name, line)
+		}
+		lines[name] = pos.Line
+	}
+}
+
 // OneOrMore returns a list's items, or a lone value as a list of one.
 func OneOrMore(n *Node) []*Node {
 	switch {

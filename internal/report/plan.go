@@ -63,12 +63,11 @@ func draft(ruling *policy.Ruling, findings []*policy.Finding, now time.Time) Pla
 		changes, plan.fields = append(changes, f.Change), append(plan.fields, f.Path)
 		plan.Changes = append(plan.Changes, f.Consequence())
 		prepare = append(prepare, preparation(f, plan.Contract)...)
-		told = slices.MinFunc([]time.Time{told, cmp.Or(f.Wait.Told, now)}, time.Time.Compare)
-		ends := []time.Time{end, cmp.Or(f.Wait.NoticeEnds, now.Add(settings.Notice.Value))}
+		told = policy.Earliest(told, f.Wait.Told)
+		end = policy.Latest(end, cmp.Or(f.Wait.NoticeEnds, now.Add(settings.Notice.Value)))
 		if f.Rule.Removal {
-			ends = append(ends, cmp.Or(f.Wait.DeprecationEnds, now.Add(settings.Deprecation.Value)))
+			end = policy.Latest(end, cmp.Or(f.Wait.DeprecationEnds, now.Add(settings.Deprecation.Value)))
 		}
-		end = slices.MaxFunc(ends, time.Time.Compare)
 	}
 	plan.Order = Order(changes)
 

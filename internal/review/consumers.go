@@ -144,9 +144,7 @@ func (c *Comparison) CheckConsumers(before, after *tree.Tree, repository string,
 		}
 	}
 	problems, err := file.Check(proposed, repository != "")
-	for _, problem := range problems {
-		c.Warnings = append(c.Warnings, Warning{Problem: problem})
-	}
+	c.warn(problems)
 	return err
 }
 

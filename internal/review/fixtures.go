@@ -177,9 +177,7 @@ func lossesOf(k *policy.Case, samples []records.Record) ([]*loss, error) {
 		counted := map[*loss]bool{}
 		for _, failure := range after.Check(record) {
 			// No value of a record is kept, nor a map's key: it may be another repository's.
-			for failure.Found = ""; failure.Field != "" && k.After.Schema.Follow(failure.Field) == nil; {
-				failure.Field = failure.Field[:max(strings.LastIndexByte(failure.Field, '.'), 0)]
-			}
+			failure.Found, failure.Field = "", k.After.Schema.Declared(failure.Field)
 			i := slices.IndexFunc(losses, func(l *loss) bool { return l.Failure == failure })
 			if i < 0 {
 				i, losses = len(losses), append(losses, &loss{Failure: failure, first: record.Pos})

@@ -100,7 +100,7 @@ func (c *comparer) checkConsumersFile() error {
 	return err
 }
 
-func (c *comparer) warn(problems []contract.Problem) {
+func (c *Comparison) warn(problems []contract.Problem) {
 	for _, problem := range problems {
 		c.Warnings = append(c.Warnings, Warning{Problem: problem})
 	}

@@ -2,7 +2,6 @@ package validate
 
 import (
 	"fmt"
-	"math/big"
 	"net/mail"
 	"net/netip"
 	"net/url"
@@ -30,7 +29,7 @@ func (c *compiler) limits(s *shape, path string) []limit {
 	var limits []limit
 	switch {
 	case s.kind == contract.Integer && s.Bits > 0:
-		limits = append(limits, limit{"doesn't fit " + s.Spelling, within(widthOf(s.Type)).holds})
+		limits = append(limits, limit{"doesn't fit " + s.Spelling, within(s.Width()).holds})
 	case s.kind == contract.Decimal && s.Precision > 0:
 		limits = append(limits, limit{
 			fmt.Sprintf("doesn't fit decimal(%d,%d)", s.Precision, s.Scale),
@@ -66,17 +65,6 @@ func oneOf(allowed []string) limit {
 	return limit{"is not one of " + markup.Cut(strings.Join(allowed, ", "), 120), func(v records.Value) bool {
 		return v.Kind < records.List && texts[v.Text] || v.Kind == records.Number && numbers[canonical(v.Text)]
 	}}
-}
-
-func widthOf(t *contract.Type) contract.Range {
-	least, beyond := new(big.Int), new(big.Int).Lsh(big.NewInt(1), uint(t.Bits))
-	if !t.Unsigned {
-		least.Neg(beyond.Rsh(beyond, 1))
-	}
-	return contract.Range{
-		Min: contract.Bound{Value: new(big.Rat).SetInt(least)},
-		Max: contract.Bound{Value: new(big.Rat).SetInt(beyond), Exclusive: true},
-	}
 }
 
 func within(r contract.Range) limit {

@@ -34,16 +34,12 @@ func (s span) holds(number string) bool {
 		return s.least < n && n < s.most
 	}
 	exact, ok := document.ParseNumber(number)
-	return ok && s.holdsExactly(exact)
+	return ok && s.exact.Holds(exact)
 }
 
 func (s span) holdsCount(count int) bool {
 	n := float64(count)
-	return s.least < n && n < s.most || s.holdsExactly(big.NewRat(int64(count), 1))
-}
-
-func (s span) holdsExactly(n *big.Rat) bool {
-	return s.exact.Contains(contract.Range{Min: contract.Bound{Value: n}, Max: contract.Bound{Value: n}})
+	return s.least < n && n < s.most || s.exact.Holds(big.NewRat(int64(count), 1))
 }
 
 func isPlainInteger(number string) bool {
@@ -57,15 +53,12 @@ func isPlainInteger(number string) bool {
 
 func isWhole(number string) bool { return isPlainInteger(number) || isPlainInteger(canonical(number)) }
 
-// canonical spells equal numbers alike: 1.50 and 15e-1 are 1.5.
+// canonical is document.CanonicalNumber, but quick on integers.
 func canonical(number string) string {
 	if isPlainInteger(number) {
 		return number
 	}
-	if exact, ok := document.ParseNumber(number); ok {
-		return contract.FormatNumber(exact)
-	}
-	return number
+	return document.CanonicalNumber(number)
 }
 
 func fitsDecimal(number string, precision, scale int) bool {

@@ -15,8 +15,6 @@ import (
 // clockSkew is how far a producer's clock may be ahead before its times are in the future.
 const clockSkew = time.Minute
 
-var everyRecord = contract.Level{Value: 1, Stronger: contract.Higher}
-
 // qualityOf returns the contract's rules, and those that its schema implies.
 func qualityOf(c *contract.Contract) []contract.Promise {
 	rules := slices.Clone(c.Quality)
@@ -26,7 +24,7 @@ func qualityOf(c *contract.Contract) []contract.Promise {
 	c.Schema.Walk(func(path string, f *contract.Field) bool {
 		stated := slices.ContainsFunc(c.Quality, func(p contract.Promise) bool { return p.Name == "unique" && p.Field == path })
 		if f.Unique && !stated {
-			rules = append(rules, contract.Promise{Name: "unique", Field: path, Level: everyRecord, Pos: f.Pos})
+			rules = append(rules, contract.Promise{Name: "unique", Field: path, Level: contract.EveryRecord, Pos: f.Pos})
 		}
 		if rule, ok := toleranceOf(c, path, f.Type); ok {
 			rule.Field, rule.Allowed = path, f.Type.SymbolNames()

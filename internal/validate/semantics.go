@@ -35,7 +35,7 @@ func semanticMeters(c *contract.Contract) []meter {
 	case !c.Key.IsSet():
 		return nil
 	case !c.ValidTo.IsSet():
-		rule := &ruleMeter{clause: clause("one row a key", c.Key.Pos), level: everyRecord}
+		rule := &ruleMeter{clause: clause("one row a key", c.Key.Pos), level: contract.EveryRecord}
 		// An SLA that names a level of uniqueness allows the rest.
 		if slices.ContainsFunc(c.SLA, func(p contract.Promise) bool { return p.Name == "uniqueness" && p.Level.Value < 1 }) {
 			return nil

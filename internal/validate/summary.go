@@ -2,11 +2,11 @@ package validate
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/markup"
+	"github.com/contractbot/contractbot/internal/phrase"
 )
 
 // Summary is what may leave the machine of a report: counts, and the contract's
@@ -73,15 +73,11 @@ func (r Report) Summary(source string) Summary {
 func (r Report) WithoutKeys() Report {
 	var kept []Clause
 	for _, c := range r.Clauses {
-		known := c.Field
-		for c.Section == OfSchema && c.Status == Broken && known != "" && r.Contract.Schema.Follow(known) == nil {
-			known = known[:max(strings.LastIndexByte(known, '.'), 0)]
-		}
-		if known != c.Field {
+		if known := r.Contract.Schema.Declared(c.Field); c.Section == OfSchema && c.Status == Broken && known != c.Field {
 			c.Field = contract.JoinPath(known, "*")
 			if i := slices.IndexFunc(kept, func(k Clause) bool { return k.Subject() == c.Subject() }); i >= 0 {
 				kept[i].Failing += c.Failing
-				kept[i].Finding = Count(kept[i].Failing, "time") + " in " + Count(r.Records, "record")
+				kept[i].Finding = phrase.Count(kept[i].Failing, "time") + " in " + phrase.Count(r.Records, "record")
 				continue
 			}
 		}

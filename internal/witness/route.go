@@ -81,16 +81,12 @@ type locator struct {
 func locate(v *compat.Verdict, change *compat.Change) []site {
 	l := locator{renamed: map[*contract.Field]string{}}
 	for i := range v.Changes {
-		if c := &v.Changes[i]; isRename(c) && c.Field != nil {
+		if c := &v.Changes[i]; c.IsRename() && c.Field != nil {
 			l.renamed[c.Field] = c.New
 		}
 	}
 	l.follow(site{route{root: v.Before.Schema}, route{root: v.After.Schema}}, change.Path)
 	return l.sites
-}
-
-func isRename(c *compat.Change) bool {
-	return c.Rule == compat.FieldRenamed || c.Rule == compat.FieldRenamedWithAlias || c.Rule == compat.RenamedUnderNumber
 }
 
 func (l *locator) follow(at site, path string) {
@@ -153,7 +149,7 @@ func heir(old *contract.Type, news []*contract.Type) *contract.Type {
 	}
 	likeness := map[*contract.Type]int{}
 	for _, now := range news {
-		if old.Name != "" && (contract.ShortName(old.Name) == contract.ShortName(now.Name) || slices.Contains(now.Aliases, old.Name)) {
+		if old.Name != "" && now.AnswersTo(old) {
 			return now
 		}
 		for _, field := range now.Fields {

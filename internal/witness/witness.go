@@ -172,7 +172,7 @@ func (a attempt) owns(fault sample.Fault) bool {
 }
 
 func accountsFor(change *compat.Change, path string) bool {
-	return within(path, change.Path) || isRename(change) && within(path, strings.TrimSuffix(change.Path, change.Old)+change.New)
+	return within(path, change.Path) || change.IsRename() && within(path, change.NewPath())
 }
 
 func within(path, outer string) bool {

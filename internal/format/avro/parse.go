@@ -215,7 +215,7 @@ func (f *file) record(t *contract.Type, n *document.Node, namespace string) {
 	if n.Get("fields").Blank() {
 		f.Failf(t.Pos, `the record %s has no "fields"; add the list`, t.Name)
 	}
-	lines := map[string]int{}
+	distinct := f.Distinct("a field")
 	for _, item := range f.Items(n.Get("fields"), "fields") {
 		f.Entries(item, "a field")
 		field := &contract.Field{
@@ -231,10 +231,7 @@ func (f *file) record(t *contract.Type, n *document.Node, namespace string) {
 			Notes:       document.Notes(item, fieldKeys...),
 		}
 		f.checkName(field.Name, field.Pos)
-		if line, taken := lines[field.Name]; taken {
-			f.Failf(field.Pos, "there is already a field %q on line %d; rename or remove one of them", field.Name, line)
-		}
-		lines[field.Name] = field.Pos.Line
+		distinct(field.Name, field.Pos)
 		if value := item.Get("default"); value != nil {
 			field.Default = contract.Stated[string]{Value: value.Canonical(), Pos: value.Pos}
 		}

@@ -103,7 +103,7 @@ func faults(path string, v *sample.Value, reader *contract.Type) []sample.Fault 
 	var found []sample.Fault
 	written := hollow(v.Type)
 	as := counterpart(written, reader)
-	if (as == nil || !answers(as, written)) && refuses(hollow(reader), written) {
+	if (as == nil || !as.AnswersTo(written)) && refuses(hollow(reader), written) {
 		found = append(found, sample.Refusal(path, "%s is %s, not %s", sample.Subject(path), plainly(v.Type), plainly(reader)))
 	}
 	if as == nil {
@@ -158,18 +158,13 @@ func counterpart(written, reader *contract.Type) *contract.Type {
 	if i := slices.IndexFunc(branches, func(t *contract.Type) bool { return t.Name == written.Name }); i >= 0 {
 		return branches[i]
 	}
-	if i := slices.IndexFunc(branches, func(t *contract.Type) bool { return answers(t, written) }); i >= 0 {
+	if i := slices.IndexFunc(branches, func(t *contract.Type) bool { return t.AnswersTo(written) }); i >= 0 {
 		return branches[i]
 	}
 	if len(branches) == 1 {
 		return branches[0]
 	}
 	return nil
-}
-
-// answers reports whether a reader takes a written type for its own, by their names.
-func answers(reader, written *contract.Type) bool {
-	return contract.ShortName(reader.Name) == contract.ShortName(written.Name) || slices.Contains(reader.Aliases, written.Name)
 }
 
 // hollow returns a type without what it holds, so that it is judged on its own.

@@ -95,7 +95,7 @@ func (r *modelReader) read() *contract.Contract {
 func (r *modelReader) schema() {
 	record := &contract.Type{Kind: contract.Record, Spelling: "record", Pos: cmp.Or(r.version, r.properties).Pos}
 	r.contract.Schema = record
-	fields := map[string]*contract.Field{}
+	distinct := r.Distinct("a column")
 	columns := r.columns(&r.Reader)
 	if len(columns) > maxColumns {
 		r.Failf(record.Pos, "the model has more than %d columns; split it", maxColumns)
@@ -103,10 +103,8 @@ func (r *modelReader) schema() {
 	}
 	for _, n := range columns {
 		field := r.column(n)
-		if first := fields[field.Name]; first != nil {
-			r.Failf(field.Pos, "there is already a column %q on line %d; rename or remove one of them", field.Name, first.Pos.Line)
-		}
-		fields[field.Name], record.Fields = field, append(record.Fields, field)
+		distinct(field.Name, field.Pos)
+		record.Fields = append(record.Fields, field)
 	}
 	r.relation.leniency = map[string]contract.Stated[string]{}
 	for i, n := range columns {

@@ -34,7 +34,7 @@ func (r *modelReader) tests(n *document.Node, column *contract.Field) {
 // schema can show it, and any other a quality rule.
 func (r *modelReader) test(name string, settings config, column *contract.Field, pos contract.Pos) {
 	details := testDetails(settings)
-	rule := contract.Promise{Name: name, Level: contract.Level{Value: 1, Stronger: contract.Higher}, Pos: pos}
+	rule := contract.Promise{Name: name, Level: contract.EveryRecord, Pos: pos}
 	if column == nil {
 		details = append(details, settings.get("column_name").Prose())
 	} else {
@@ -89,8 +89,8 @@ func symbols(values *document.Node, t *contract.Type) []contract.Symbol {
 	var symbols []contract.Symbol
 	for _, value := range values.Items {
 		name := cmp.Or(value.Text, `""`)
-		if number, ok := document.ParseNumber(name); ok && t.IsNumber() {
-			name = contract.FormatNumber(number)
+		if t.IsNumber() {
+			name = document.CanonicalNumber(name)
 		}
 		if !value.Blank() {
 			symbols = append(symbols, contract.Symbol{Name: name, Pos: value.Pos})

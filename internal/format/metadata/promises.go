@@ -95,7 +95,6 @@ func Share(r *document.Reader, n *document.Node, what string) float64 {
 var (
 	ruleKeys    = []string{"field", "assertion", "rule", "threshold", "allowed", "values", "min", "minimum", "max", "maximum", "name", "description"}
 	ruleDetails = []string{"pattern", "regex", "severity", "expression"}
-	everyRecord = contract.Level{Value: 1, Stronger: contract.Higher}
 
 	assertionSpellings = strings.NewReplacer("-", "_", " ", "_", "notnull", "not_null")
 )
@@ -112,7 +111,7 @@ func quality(r *document.Reader, n *document.Node) []contract.Promise {
 		rule := contract.Promise{
 			Name:    assertionSpellings.Replace(strings.ToLower(r.Text(item.Get("assertion", "rule"), "assertion"))),
 			Field:   r.Text(item.Get("field"), "field"),
-			Level:   everyRecord,
+			Level:   contract.EveryRecord,
 			Allowed: r.Texts(item.Get("allowed", "values"), "allowed"),
 			Pos:     item.Pos,
 		}
@@ -160,7 +159,7 @@ func requirements(r *document.Reader, n *document.Node) []contract.Promise {
 		}
 		for _, field := range document.OneOrMore(entry.Value) {
 			path := r.Text(field, "each of "+entry.Key)
-			promises = append(promises, contract.Promise{Name: entry.Key, Field: path, Level: everyRecord, Pos: field.Pos})
+			promises = append(promises, contract.Promise{Name: entry.Key, Field: path, Level: contract.EveryRecord, Pos: field.Pos})
 		}
 	}
 	return promises

@@ -94,7 +94,7 @@ func (c *comparison) restated(before, after *contract.Type) bool {
 
 // clarified reports whether a date of ODCS 3.0 now has one of the later names.
 func (c *comparison) clarified(before, after *contract.Type) bool {
-	return c.was.vagueDates && !c.is.vagueDates && before.Kind == contract.Date && isMoment(after)
+	return c.was.vagueDates && !c.is.vagueDates && before.Kind == contract.Date && after.IsMoment()
 }
 
 // rankConstraint tells whether a changed multipleOf, or bound on a date or a time, is wider or narrower.

@@ -35,13 +35,10 @@ var (
 
 func (r *tableReader) properties(n *document.Node, parent string) []*contract.Field {
 	var fields []*contract.Field
-	lines := map[string]int{}
+	distinct := r.Distinct("a property")
 	for _, item := range r.Items(n, "properties") {
 		field := r.property(item, parent)
-		if line, taken := lines[field.Name]; taken {
-			r.Failf(field.Pos, "there is already a property %q on line %d; rename or remove one of them", field.Name, line)
-		}
-		lines[field.Name] = field.Pos.Line
+		distinct(field.Name, field.Pos)
 		fields = append(fields, field)
 	}
 	return fields

@@ -35,7 +35,7 @@ var (
 // faultless is the promise that no row has a fault. It has a level and a range,
 // so that it can be ranked against a limit in percent and against one in rows.
 func faultless(name string) contract.Promise {
-	return contract.Promise{Name: name, Level: contract.Level{Value: 1, Stronger: contract.Higher}, Range: contract.UpTo(0)}
+	return contract.Promise{Name: name, Level: contract.EveryRecord, Range: contract.UpTo(0)}
 }
 
 // quality reads the rules of the property at a path, whose type is t, or else the table's.

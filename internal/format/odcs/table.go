@@ -138,12 +138,9 @@ func (r *reader) publish(h *header, contracts []*contract.Contract) []*contract.
 		whole.physicalName = contract.Stated[string]{}
 		contracts = append(contracts, whole.finish(nil, nil))
 	}
-	lines := make(map[string]int, len(contracts))
+	distinct := r.Distinct("an object")
 	for _, c := range contracts {
-		if line, taken := lines[c.Name]; taken {
-			r.Failf(c.Pos, "there is already an object %q on line %d; rename or remove one of them", c.Name, line)
-		}
-		lines[c.Name] = c.Pos.Line
+		distinct(c.Name, c.Pos)
 	}
 	for _, name := range h.names {
 		if name != "" && !slices.ContainsFunc(contracts, func(c *contract.Contract) bool { return strings.EqualFold(c.Name, name) }) {

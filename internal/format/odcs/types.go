@@ -17,10 +17,6 @@ func hasParts(t *contract.Type) bool {
 	return t.Kind == contract.Record || t.Kind == contract.Array || t.Kind == contract.Map
 }
 
-func isMoment(t *contract.Type) bool {
-	return t.Kind == contract.Date || t.Kind == contract.Time || t.Kind == contract.Timestamp
-}
-
 // nest gives a type the parts that are listed for it, which decide its kind.
 func nest(t *contract.Type, fields []*contract.Field, keys, items *contract.Type) {
 	record := contract.Type{Kind: contract.Record, Spelling: "object", Pos: t.Pos, Fields: fields}
@@ -72,7 +68,7 @@ func (r *reader) bound(t *contract.Type, into *contract.Bound, n *document.Node,
 	key := map[bool]string{false: inclusiveKey, true: exclusiveKey}[exclusive]
 	switch _, isTime := contract.ParseMoment(value.Scalar()); {
 	case value.Blank():
-	case isTime || isMoment(t):
+	case isTime || t.IsMoment():
 		t.Constraints = append(t.Constraints, contract.Constraint{Kind: key, Text: r.Text(value, key), Pos: value.Pos})
 	default:
 		*into = contract.Bound{Value: r.Number(value, key), Exclusive: exclusive}
@@ -106,8 +102,8 @@ func (r *tableReader) symbols(t *contract.Type, n *document.Node, path string) {
 
 // spell keeps a scalar as it was written, unless it is known to be a number.
 func spell(n *document.Node, numeric bool) string {
-	if number, ok := document.ParseNumber(n.Text); ok && numeric {
-		return contract.FormatNumber(number)
+	if numeric {
+		return document.CanonicalNumber(n.Text)
 	}
 	return n.Text
 }

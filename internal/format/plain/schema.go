@@ -60,13 +60,10 @@ func (r *schemaReader) element(n *document.Node, what string) *contract.Type {
 
 func (r *schemaReader) fields(n *document.Node) []*contract.Field {
 	var fields []*contract.Field
-	lines := map[string]int{}
+	distinct := r.Distinct("a field")
 	for _, item := range r.Items(n, "fields") {
 		field := r.field(item)
-		if line, taken := lines[field.Name]; taken {
-			r.Failf(field.Pos, "there is already a field %q on line %d; rename or remove one of them", field.Name, line)
-		}
-		lines[field.Name] = field.Pos.Line
+		distinct(field.Name, field.Pos)
 		fields = append(fields, field)
 	}
 	return fields
@@ -153,8 +150,8 @@ func (r *schemaReader) typeOf(n *document.Node, what string) *contract.Type {
 	}
 	for _, symbol := range r.Items(symbols, "enum") {
 		name := r.Text(symbol, "each of enum")
-		if number, ok := document.ParseNumber(name); ok && t.IsNumber() {
-			name = contract.FormatNumber(number)
+		if t.IsNumber() {
+			name = document.CanonicalNumber(name)
 		}
 		t.Symbols = append(t.Symbols, contract.Symbol{Name: cmp.Or(name, symbol.Text), Pos: symbol.Pos})
 	}
@@ -176,7 +173,7 @@ func (r *schemaReader) limits(n *document.Node, t *contract.Type) {
 	bound := func(within *contract.Range, key string, upper, exclusive bool) {
 		switch value := n.Get(key); {
 		case value.Blank():
-		case t.Kind == contract.Date || t.Kind == contract.Time || t.Kind == contract.Timestamp:
+		case t.IsMoment():
 			t.Constraints = append(t.Constraints, contract.Constraint{Kind: key, Text: r.Text(value, key), Pos: value.Pos})
 		default:
 			limited, end := *within, contract.Bound{Value: r.Number(value, key), Exclusive: exclusive}

@@ -10,7 +10,7 @@ import (
 func (r relation) RowRules() []contract.Promise {
 	var rules []contract.Promise
 	for _, l := range r.model.unranked(r.object, nil) {
-		rule := contract.Promise{Name: string(l.kind), Level: contract.Level{Value: 1, Stronger: contract.Higher}, Detail: l.String(), Pos: l.pos}
+		rule := contract.Promise{Name: string(l.kind), Level: contract.EveryRecord, Detail: l.String(), Pos: l.pos}
 		if l.isKey() {
 			if l.kind == primaryKey || len(l.names) == 1 { // the contract's key or the field says it
 				continue

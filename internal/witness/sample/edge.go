@@ -48,11 +48,11 @@ func (m *Maker) Edges(t *contract.Type, field *contract.Field, readers []*contra
 func (v *Value) Within(t *contract.Type) bool {
 	switch v.Kind {
 	case document.Number:
-		return holds(t.Range, parse(v.Text))
+		return t.Range.Holds(parse(v.Text))
 	case document.String:
-		return holds(t.Length, big.NewRat(int64(utf8.RuneCountInString(v.Text)), 1))
+		return t.Length.Holds(big.NewRat(int64(utf8.RuneCountInString(v.Text)), 1))
 	}
-	return holds(t.Length, big.NewRat(int64(len(v.Members)), 1))
+	return t.Length.Holds(big.NewRat(int64(len(v.Members)), 1))
 }
 
 // few is how many of a type's symbols or fields are worth a try.

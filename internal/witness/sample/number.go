@@ -67,7 +67,7 @@ func number(t *contract.Type, n *big.Rat) *Value {
 	if n == nil || n.Num().BitLen()+n.Denom().BitLen() > 4*maxDigits {
 		return nil
 	}
-	fits := holds(t.Range, n) && holds(capacity(t), n)
+	fits := t.Range.Holds(n) && capacity(t).Holds(n)
 	switch decimals, _ := n.FloatPrec(); {
 	case t.Kind == contract.Integer:
 		fits = fits && n.IsInt()
@@ -80,25 +80,17 @@ func number(t *contract.Type, n *big.Rat) *Value {
 	return &Value{Type: t, Kind: document.Number, Text: contract.FormatNumber(n)}
 }
 
-func holds(r contract.Range, n *big.Rat) bool {
-	return r.Contains(contract.Range{Min: contract.Bound{Value: n}, Max: contract.Bound{Value: n}})
-}
-
 // capacity is the range that a type has room for, whatever its bounds.
 func capacity(t *contract.Type) contract.Range {
-	var limit *big.Rat
-	switch {
-	case t.Kind == contract.Integer && t.Bits > 0 && t.Unsigned:
-		limit = power(2, t.Bits)
-	case t.Kind == contract.Integer && t.Bits > 0:
-		limit = power(2, t.Bits-1)
-	case t.Kind == contract.Decimal && t.Precision > 0:
-		limit = power(10, min(max(t.Precision-t.Scale, 0), maxDigits))
-	default:
+	if t.Kind == contract.Integer && t.Bits > 0 {
+		return t.Width()
+	}
+	if t.Kind != contract.Decimal || t.Precision <= 0 {
 		return contract.Range{}
 	}
+	limit := power(10, min(max(t.Precision-t.Scale, 0), maxDigits))
 	r := contract.Range{
-		Min: contract.Bound{Value: new(big.Rat).Neg(limit), Exclusive: t.Kind == contract.Decimal},
+		Min: contract.Bound{Value: new(big.Rat).Neg(limit), Exclusive: true},
 		Max: contract.Bound{Value: limit, Exclusive: true},
 	}
 	if t.Unsigned {
