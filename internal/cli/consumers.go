@@ -50,7 +50,7 @@ func inWorkspace(use func(w workspace) error) error {
 		return problem
 	}
 	index := &format.Index{}
-	return use(workspace{repo, index, rules.LocalCatalogue(files, index), rules.LocalInventory(files, index)})
+	return use(workspace{repo, index, rules.LocalCatalogue(files, index), rules.LocalInventory(files)})
 }
 
 func consumersCommand() *cobra.Command {

@@ -65,7 +65,7 @@ func (c *localChange) compare(repo *gitsource.Local) (*review.Comparison, error)
 	if in.Rules.Repository, err = review.ReadSettings(tip); err != nil {
 		return nil, err
 	}
-	in.Inventory = in.Rules.LocalInventory(tip, in.Index)
+	in.Inventory = in.Rules.LocalInventory(tip)
 	comparison, err := review.CompareLanding(mergeBase, tip, head, in)
 	if err != nil {
 		return nil, err

@@ -19,7 +19,7 @@ import (
 func judged(t *testing.T, before, after reviewtest.Files) *review.Review {
 	t.Helper()
 	in := review.Input{Before: tree.Of(before), After: tree.Of(after), History: noHistory{}, Index: &format.Index{}}
-	in.Inventory = in.Rules.LocalInventory(in.Before, in.Index)
+	in.Inventory = in.Rules.LocalInventory(in.Before)
 	comparison, err := review.Compare(in)
 	if err != nil {
 		t.Fatal(err)

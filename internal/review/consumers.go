@@ -76,11 +76,16 @@ func (r Rules) Declared(repository string, before, after *tree.Tree, index *form
 }
 
 // LocalInventory returns the consumers that a repository knows of by itself.
-// It reads them only if it is asked.
-func (r Rules) LocalInventory(t *tree.Tree, index *format.Index) Inventory {
+// Its copies are not among them, being of others' contracts. It reads them
+// only if it is asked.
+func (r Rules) LocalInventory(t *tree.Tree) Inventory {
 	return localInventory(sync.OnceValues(func() (consumers.Nodes, error) {
-		d, err := r.Declared("", nil, t, index)
-		return slices.Concat(d.Nodes[consumers.Registered], d.Nodes[consumers.DBT]), err
+		file, _, err := ReadConsumers(t) // one that is broken registers nobody, and Compare reports it
+		if err != nil {
+			return nil, err
+		}
+		models, err := dbt.Lineage(t, r.Settings().Ignores)
+		return append(file.Nodes(), models...), err
 	}))
 }
 

@@ -87,7 +87,7 @@ func (p pullRequest) review(t *testing.T) *review.Review {
 	}
 	var errSettings error
 	in.Rules.Repository, errSettings = review.ReadSettings(in.Before)
-	in.Inventory = in.Rules.LocalInventory(in.Before, in.Index)
+	in.Inventory = in.Rules.LocalInventory(in.Before)
 	comparison, err := review.Compare(in)
 	if err = cmp.Or(errSettings, err); err != nil {
 		t.Fatal(err)
