@@ -141,15 +141,12 @@ func (c *Change) Message() string {
 }
 
 // Consequence says what changed, and who is harmed and how.
-func (c *Change) Consequence() string { return Sentence(c.Summary, c.Harm) }
-
-// Sentence joins a change's summary and its harm, which may be nothing.
-func Sentence(summary, harm string) string {
+func (c *Change) Consequence() string {
 	switch {
-	case harm == "":
-		return summary + "."
-	case strings.Contains(summary, ": "):
-		return summary + "; " + harm + "."
+	case c.Harm == "":
+		return c.Summary + "."
+	case strings.Contains(c.Summary, ": "):
+		return c.Summary + "; " + c.Harm + "."
 	}
-	return summary + ": " + harm + "."
+	return c.Summary + ": " + c.Harm + "."
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"strings"
-	"time"
 
 	"github.com/contractbot/contractbot/internal/contract"
 )
@@ -119,34 +118,4 @@ func (d *Diff) validity(moved moves, role string, before, after contract.Stated[
 	}
 	was, is := cmp.Or(before.Value, "none"), cmp.Or(after.Value, "none")
 	d.Say(at.as(ValidityChanged, role+" "+was, role+" "+is), ": the %s column went from %s to %s", role, was, is)
-}
-
-// CompareTerms returns the changes between the terms in effect before and
-// after. Fallback is where to report one that no file states any longer.
-func CompareTerms(before, after contract.Terms, fallback contract.Pos) []Change {
-	var changes []Change
-	if was, is := before.Mode, after.Mode; was.Value != is.Value {
-		changes = append(changes, SettingChanged("compatibility", was, is, !is.Value.Promises(was.Value), contract.Mode.String, fallback))
-	}
-	period := func(name string, was, is contract.Stated[time.Duration]) {
-		if was.Value != is.Value {
-			changes = append(changes, SettingChanged(name, was, is, is.Value < was.Value, contract.FormatDuration, fallback))
-		}
-	}
-	period("notice_period", before.Notice, after.Notice)
-	period("deprecation_period", before.Deprecation, after.Deprecation)
-	return changes
-}
-
-// SettingChanged is the change that a setting's new value is.
-func SettingChanged[T any](name string, before, after contract.Stated[T], looser bool, spell func(T) string, fallback contract.Pos) Change {
-	was, is := spell(before.Value), spell(after.Value)
-	change := Change{
-		Rule: SettingTightened, Old: name + " " + was, New: name + " " + is, Pos: cmp.Or(after.Pos, fallback),
-		Summary: fmt.Sprintf("%s went from %s to %s", name, was, is),
-	}
-	if looser {
-		change.Rule = SettingLoosened
-	}
-	return change
 }

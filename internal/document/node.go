@@ -146,3 +146,28 @@ func tooLarge(pos contract.Pos, depth, nodes int) *contract.Problem {
 	}
 	return nil
 }
+
+// Scalar returns a scalar as it was written, and nothing for any other value.
+// It is for keys that belong to other tools, whose mistakes are not ours to report.
+func (n *Node) Scalar() string {
+	if n.Blank() {
+		return ""
+	}
+	return strings.TrimSpace(n.Text)
+}
+
+// Fields returns a mapping's entries, and none for any other value.
+func (n *Node) Fields() []Entry {
+	if n == nil {
+		return nil
+	}
+	return n.Entries
+}
+
+// Prose spells any value on one line, whatever its quoting and white space.
+func (n *Node) Prose() string {
+	if n.Is(List) || n.Is(Map) || n.Is(Number) || n.Is(Bool) {
+		return strings.ReplaceAll(n.Canonical(), `"`, "")
+	}
+	return strings.Join(strings.Fields(n.Scalar()), " ")
+}

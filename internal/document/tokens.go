@@ -82,3 +82,6 @@ func comment(text []byte) (length int, closed bool) {
 	}
 	return 0, false
 }
+
+// Span returns the offsets of the last token's first byte, and of the one after it.
+func (t *Tokens) Span() (start, end int) { return t.start, t.end }

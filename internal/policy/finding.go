@@ -134,9 +134,3 @@ func (c *Case) claimed(change *compat.Change) bool {
 		return letDown || names || registered
 	})
 }
-
-// Date writes a day as every message does.
-func Date(t time.Time) string { return t.UTC().Format(time.DateOnly) }
-
-// Moment writes a time as every message does.
-func Moment(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }

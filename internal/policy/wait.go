@@ -92,19 +92,3 @@ func lastAnswer(answers []Answer, finding string, reader consumers.Reader) (last
 	}
 	return last, firstHold
 }
-
-// Earliest returns the earlier of two times, of which a zero one is never.
-func Earliest(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
-}
-
-// Latest returns the later of two times.
-func Latest(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}

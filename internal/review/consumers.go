@@ -2,7 +2,6 @@ package review
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/contractbot/contractbot/internal/consumers"
 	"github.com/contractbot/contractbot/internal/contract"
@@ -73,58 +72,6 @@ func (r Rules) Declared(repository string, before, after *tree.Tree, index *form
 		d.Nodes[consumers.Copy] = consumers.Copies(repository, settings.Top().Slack.Value, copies.Contracts)
 	}
 	return d, nil
-}
-
-// LocalInventory returns the consumers that a repository knows of by itself.
-// Its copies are not among them, being of others' contracts. It reads them
-// only if it is asked.
-func (r Rules) LocalInventory(t *tree.Tree) Inventory {
-	return localInventory(sync.OnceValues(func() (consumers.Nodes, error) {
-		file, _, err := ReadConsumers(t) // one that is broken registers nobody, and Compare reports it
-		if err != nil {
-			return nil, err
-		}
-		models, err := dbt.Lineage(t, r.Settings().Ignores)
-		return append(file.Nodes(), models...), err
-	}))
-}
-
-type localInventory func() (consumers.Nodes, error)
-
-func (load localInventory) Readers(c *contract.Contract) ([]consumers.Reader, error) {
-	nodes, err := load()
-	if err != nil {
-		return nil, err
-	}
-	return consumers.Inventory{Graph: nodes}.Readers(c)
-}
-
-// LocalCatalogue returns the contracts of a repository, other than copies. It
-// reads them only if it is asked.
-func (r Rules) LocalCatalogue(t *tree.Tree, index *format.Index) consumers.Catalogue {
-	return localCatalogue(sync.OnceValues(func() (entries consumers.Entries, err error) {
-		loaded, err := r.Contracts(t, index)
-		for _, c := range loaded.Contracts {
-			if !r.Settings().For(c).Copy.Value {
-				entries = append(entries, consumers.Entry{Contract: c})
-			}
-		}
-		return entries, err
-	}))
-}
-
-type localCatalogue func() (consumers.Entries, error)
-
-func (load localCatalogue) Named(name string) ([]consumers.Entry, error) {
-	entries, err := load()
-	found, _ := entries.Named(name) // it is in memory
-	return found, err
-}
-
-func (load localCatalogue) Names() ([]string, error) {
-	entries, err := load()
-	names, _ := entries.Names() // it is in memory
-	return names, err
 }
 
 // CheckConsumers warns of each contract or field that a changed consumers file

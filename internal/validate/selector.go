@@ -1,10 +1,7 @@
 package validate
 
 import (
-	"hash/maphash"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/records"
@@ -78,79 +75,4 @@ func (s selector) first(v records.Value) (found records.Value) {
 		})
 	}
 	return found
-}
-
-// instant reads a value as a point in time. A bare number counts from 1970, in
-// whichever unit from seconds to nanoseconds puts it before the year 5138.
-func instant(v records.Value) (time.Time, bool) {
-	if v.Kind == records.Null {
-		return time.Time{}, false
-	}
-	if v.Kind != records.Number {
-		at, kind, err := records.Locale{}.Moment(v.Text)
-		return at, err == nil && kind != records.Time
-	}
-	whole, _, _ := strings.Cut(canonical(v.Text), ".")
-	count, err := strconv.ParseInt(whole, 10, 64)
-	unit := time.Second
-	for rest := count / 1e11; rest != 0 && unit > time.Nanosecond; rest /= 1000 {
-		unit /= 1000
-	}
-	return records.SinceEpoch(count, unit), err == nil
-}
-
-// digest stands for a key, however long. Two of a billion keys share one about
-// once in 10^21 runs.
-type digest [2]uint64
-
-var digestSeeds = [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}
-
-// with returns the digest of a key that has one more part.
-func (d digest) with(v records.Value) digest {
-	text := v.Text
-	switch v.Kind {
-	case records.Number:
-		text = canonical(text)
-	case records.Timestamp:
-		if at, ok := instant(v); ok {
-			text = at.UTC().Format(time.RFC3339Nano)
-		}
-	case records.Null, records.List, records.Object:
-		text = "\x00" + v.String()
-	}
-	for i, seed := range digestSeeds {
-		d[i] = maphash.Comparable(seed, [2]uint64{d[i], maphash.String(seed, text)})
-	}
-	return d
-}
-
-// key is the fields that identify a record.
-type key []selector
-
-func keyIn(schema *contract.Type, paths []string) key {
-	k := make(key, len(paths))
-	for i, path := range paths {
-		k[i] = selectorIn(schema, path)
-	}
-	return k
-}
-
-// of returns a record's key, and whether it has every part of it.
-func (k key) of(record records.Value) (d digest, whole bool) {
-	for _, part := range k {
-		v := part.first(record)
-		if v.Kind == records.Null {
-			return d, false
-		}
-		d = d.with(v)
-	}
-	return d, true
-}
-
-func (k key) show(record records.Value) string {
-	parts := make([]string, len(k))
-	for i, part := range k {
-		parts[i] = show(part.first(record))
-	}
-	return strings.Join(parts, ", ")
 }

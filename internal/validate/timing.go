@@ -2,11 +2,13 @@ package validate
 
 import (
 	"math"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/phrase"
+	"github.com/contractbot/contractbot/internal/records"
 )
 
 // timeMeter returns the meter of freshness, latency or volume.
@@ -160,4 +162,23 @@ func (m *volume) verdict(p period) Clause {
 	rate := float64(p.records) * time.Hour.Seconds() / length.Seconds()
 	held := (rate-m.level.Value)*float64(m.level.Stronger) >= 0
 	return m.clause.judged(held, rate, "%s an hour (%s in %s)", contract.Level{Value: math.Round(10*rate) / 10}, phrase.Number(p.records), age(length))
+}
+
+// instant reads a value as a point in time. A bare number counts from 1970, in
+// whichever unit from seconds to nanoseconds puts it before the year 5138.
+func instant(v records.Value) (time.Time, bool) {
+	if v.Kind == records.Null {
+		return time.Time{}, false
+	}
+	if v.Kind != records.Number {
+		at, kind, err := records.Locale{}.Moment(v.Text)
+		return at, err == nil && kind != records.Time
+	}
+	whole, _, _ := strings.Cut(canonical(v.Text), ".")
+	count, err := strconv.ParseInt(whole, 10, 64)
+	unit := time.Second
+	for rest := count / 1e11; rest != 0 && unit > time.Nanosecond; rest /= 1000 {
+		unit /= 1000
+	}
+	return records.SinceEpoch(count, unit), err == nil
 }

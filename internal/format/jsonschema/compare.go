@@ -43,14 +43,6 @@ func (Format) Compare(d *compat.Diff) {
 	root.remainder(d.Directions())
 }
 
-// secondOpinion withdraws a No that the real validator disagrees with.
-func secondOpinion(t compat.Truth, record *valueset.Value, writer, reader *Schema) compat.Truth {
-	if t == compat.No && confirm(record, writer, reader) == refuted {
-		return compat.Unknown
-	}
-	return t
-}
-
 // walker goes through two versions side by side. Set inclusion decides the
 // directions at each place; the walk only tells which edits they are due to.
 type walker struct {

@@ -6,6 +6,7 @@ import (
 
 	validator "github.com/santhosh-tekuri/jsonschema/v6"
 
+	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/format/jsonschema/valueset"
 )
 
@@ -66,4 +67,12 @@ func (s *Schema) canValidate(record *valueset.Value) bool {
 		return false
 	}
 	return len(s.nodes) <= maxValidatedNodes && s.dynamic == nil && !fails(s.root, record)
+}
+
+// secondOpinion withdraws a No that the real validator disagrees with.
+func secondOpinion(t compat.Truth, record *valueset.Value, writer, reader *Schema) compat.Truth {
+	if t == compat.No && confirm(record, writer, reader) == refuted {
+		return compat.Unknown
+	}
+	return t
 }

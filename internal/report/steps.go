@@ -1,0 +1,100 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/phrase"
+	"github.com/contractbot/contractbot/internal/policy"
+)
+
+func (p *markdownPage) nextSteps() {
+	var gated []*policy.Ruling
+	for i := range p.Rulings {
+		if p.Rulings[i].Gates != nil {
+			gated = append(gated, &p.Rulings[i])
+		}
+	}
+	slices.SortStableFunc(gated, func(a, b *policy.Ruling) int { return int(b.Outcome) - int(a.Outcome) })
+
+	// Contracts whose checklists read the same, as after an edit to the settings, share one.
+	type checklist struct {
+		text  string
+		names []string
+	}
+	var lists []*checklist
+	byText := map[string]*checklist{}
+	for _, ruling := range gated {
+		text := p.checklist(ruling)
+		if byText[text] == nil {
+			byText[text] = &checklist{text: text}
+			lists = append(lists, byText[text])
+		}
+		byText[text].names = append(byText[text].names, Code(ruling.Contract().Name))
+	}
+	each(p, lists, min(p.most, 20), func(l *checklist) {
+		p.paragraph("**Gates for %s**\n\n%s", phrase.Some(l.names, 5), strings.TrimSpace(l.text))
+	})
+	p.alternatives()
+}
+
+func (p *markdownPage) checklist(ruling *policy.Ruling) string {
+	var text strings.Builder
+	boxes := func(gates []policy.Gate) {
+		for _, gate := range gates {
+			fmt.Fprintf(&text, "- [%s] %s\n", map[bool]string{true: "x", false: " "}[gate.Met], Text(gate.Text))
+		}
+	}
+	if p.Venue == policy.Local {
+		boxes(ruling.LocalGates)
+		if left := LeftForPullRequest(ruling); len(left) > 0 {
+			text.WriteString("\nThen, on the pull request:\n\n")
+			boxes(left)
+		}
+		return text.String()
+	}
+	boxes(ruling.Gates)
+	for _, note := range waitNotes(ruling) {
+		text.WriteString("\n" + note + "\n")
+	}
+	return text.String()
+}
+
+// LeftForPullRequest returns the open gates that a local check doesn't ask for.
+func LeftForPullRequest(ruling *policy.Ruling) []policy.Gate {
+	return slices.DeleteFunc(slices.Clone(ruling.Gates), func(g policy.Gate) bool {
+		return g.Met || g.Kind == policy.VersionGate
+	})
+}
+
+// alternatives says how to avoid each kind of harm, once.
+func (p *markdownPage) alternatives() {
+	const most = 5
+	var fixes []string
+	paths := map[string][]string{}
+	for _, item := range p.Items {
+		// Once consumers have been told, the author has chosen to go ahead.
+		avoidable := item.Class == compat.Risky || item.Waiver == "" && item.Ruling.Outcome != policy.Pass && item.Wait.Told.IsZero()
+		if item.Fix == "" || !avoidable {
+			continue
+		}
+		if paths[item.Fix] == nil {
+			fixes = append(fixes, item.Fix)
+		}
+		if name := Code(cmp.Or(item.Path, item.Ruling.Contract().Name)); len(paths[item.Fix]) < most && !slices.Contains(paths[item.Fix], name) {
+			paths[item.Fix] = append(paths[item.Fix], name)
+		}
+	}
+	if fixes == nil {
+		return
+	}
+	if slices.ContainsFunc(p.Rulings, func(r policy.Ruling) bool { return r.Gates != nil && r.Outcome != policy.Pass }) {
+		p.paragraph("**Or avoid the break**")
+	} else {
+		p.paragraph("**Next step**")
+	}
+	list(p, fixes[:min(len(fixes), most)], func(fix string) string { return strings.Join(paths[fix], ", ") + ": " + Text(fix) })
+}
