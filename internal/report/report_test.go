@@ -52,7 +52,7 @@ func TestMarkdownFitsAnyLimitAndKeepsTheNextStep(t *testing.T) {
 		if len(text) > limit || strings.Count(text, "<details>") != strings.Count(text, "</details>") {
 			t.Errorf("%d bytes for a limit of %d, or a fold left open", len(text), limit)
 		}
-		if !strings.Contains(text, "- [ ] Add the major-bump label") || !strings.Contains(text, "3000 breaking changes") {
+		if !strings.Contains(text, "- [ ] Add the major-bump label") || !strings.Contains(text, "3,000 breaking changes") {
 			t.Errorf("the verdict or the next step is missing at a limit of %d", limit)
 		}
 	}

@@ -11,17 +11,15 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/contractbot/contractbot/internal/catalogue"
+	"github.com/contractbot/contractbot/internal/phrase"
 	"github.com/contractbot/contractbot/internal/policy"
 	"github.com/contractbot/contractbot/internal/report"
-	"github.com/contractbot/contractbot/internal/validate"
 )
 
 var funcs = template.FuncMap{
 	"date": policy.Date, "moment": policy.Moment, "away": away,
-	"count": validate.Count, "number": func(n int) string { return humanize.Comma(int64(n)) },
+	"count": phrase.Count, "number": phrase.Number,
 	"join": strings.Join, "sentence": sentence, "short": func(commit string) string { return commit[:min(len(commit), 7)] },
 	"spaced": func(name string) string { return strings.ReplaceAll(name, "_", " ") },
 	"minus":  func(a, b int) int { return a - b },
