@@ -24,7 +24,10 @@ import (
 	"github.com/contractbot/contractbot/internal/sandbox/openapi"
 	"github.com/contractbot/contractbot/internal/stage"
 	"github.com/contractbot/contractbot/internal/store"
+	"github.com/contractbot/contractbot/internal/store/storetest"
 )
+
+var onPostgres = flag.Bool("postgres", false, "play the stories on PostgreSQL")
 
 func TestMain(m *testing.M) {
 	if os.Getenv(asProgram) != "" {
@@ -67,6 +70,9 @@ func newWorld(t *testing.T) *world {
 	var err error
 	w.Stage, err = stage.New(slog.New(slog.NewTextHandler(&w.log, nil)))
 	w.must(err)
+	if *onPostgres {
+		w.Config.DatabaseURL = storetest.Postgres(t)
+	}
 	t.Cleanup(func() {
 		stopped := w.StopServer()
 		openapi.Assert(t, w.Sandbox)

@@ -25,16 +25,8 @@ func TestServeOnTheRealClock(t *testing.T) {
 		"CONTRACTBOT_SLACK_TOKEN=" + credentials.SlackToken, "CONTRACTBOT_SLACK_API_URL=" + credentials.SlackURL,
 	}
 	w.must(cmd.Start())
-	await := func(what string, happened func() bool) {
-		t.Helper()
-		for deadline := time.Now().Add(2 * time.Minute); !happened(); time.Sleep(20 * time.Millisecond) {
-			if time.Now().After(deadline) {
-				t.Fatalf("still waiting for %s", what)
-			}
-		}
-	}
 	listening := regexp.MustCompile(`listening url=(\S+) `)
-	await("the port", func() bool { return listening.MatchString(w.log.String()) })
+	w.await("the port", func() bool { return listening.MatchString(w.log.String()) })
 	w.SetWebhookURL(listening.FindStringSubmatch(w.log.String())[1] + "/webhook")
 
 	repo := w.create(w.harbor, "checkout", sandbox.Private, original, settings("notice_period: 4s"))
@@ -44,10 +36,10 @@ func TestServeOnTheRealClock(t *testing.T) {
 	concludes := func(conclusion string) func() bool {
 		return func() bool { run, _ := p.Check(); return run.Conclusion == conclusion }
 	}
-	await("a red check", concludes(red))
+	w.await("a red check", concludes(red))
 	labelled := time.Now()
 	w.must(p.Label("producer", "major-bump"))
-	await("a green check", concludes(green))
+	w.await("a green check", concludes(green))
 	equal(w, "the notice ran in full", time.Since(labelled) >= 4*time.Second, true)
 	w.heard(changelog, 1, "customer_id")
 

@@ -4,6 +4,7 @@ package githubapp
 
 import (
 	"context"
+	"crypto/rsa"
 	"errors"
 	"fmt"
 	"net/http"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
+	"github.com/golang-jwt/jwt/v4"
 	"github.com/google/go-github/v62/github"
 )
 
@@ -22,15 +24,20 @@ type Config struct {
 	PrivateKey []byte
 	// WebURL is where git and people go. APIURL follows from it where it is empty.
 	WebURL, APIURL string
+
+	// Holds, which goes by Now, and Meter are a server's. Others leave all three nil.
+	Holds Holds
+	Now   func() time.Time
+	Meter Meter
 }
 
 // App is the GitHub App. It is safe for concurrent use.
 type App struct {
-	id        int64
-	web       string
-	api       *url.URL
-	transport *ghinstallation.AppsTransport
-	self      *github.Client
+	config Config
+	web    string
+	api    *url.URL
+	key    *rsa.PrivateKey
+	self   *github.Client
 
 	mu            sync.Mutex
 	login         string
@@ -46,14 +53,20 @@ func New(config Config) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	transport, err := ghinstallation.NewAppsTransport(http.DefaultTransport, config.ID, config.PrivateKey)
+	key, err := jwt.ParseRSAPrivateKeyFromPEM(config.PrivateKey)
 	if err != nil {
 		return nil, errors.New("the private key is not an RSA key in PEM; use the .pem file from the App's settings, whole")
 	}
-	transport.BaseURL = strings.TrimSuffix(api.String(), "/")
-	app := &App{id: config.ID, web: web, api: api, transport: transport, installations: map[int64]*Installation{}}
-	app.self = app.client(transport)
+	app := &App{config: config, web: web, api: api, key: key, installations: map[int64]*Installation{}}
+	app.self = app.client(app.signed(&throttle{config: &app.config}))
 	return app, nil
+}
+
+// signed returns a transport that speaks as the App itself.
+func (a *App) signed(under http.RoundTripper) *ghinstallation.AppsTransport {
+	transport := ghinstallation.NewAppsTransportFromPrivateKey(under, a.config.ID, a.key)
+	transport.BaseURL = strings.TrimSuffix(a.api.String(), "/")
+	return transport
 }
 
 func apiURL(web, api string) (*url.URL, error) {
@@ -128,9 +141,9 @@ func (a *App) Installations(ctx context.Context) ([]int64, error) {
 
 // Installation is the App as one account has installed it.
 type Installation struct {
-	app *App
-	id  int64
-	api *github.Client
+	app      *App
+	throttle *throttle
+	api      *github.Client
 
 	mu     sync.Mutex
 	tokens *ghinstallation.Transport
@@ -141,7 +154,7 @@ func (a *App) Installation(id int64) *Installation {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.installations[id] == nil {
-		installation := &Installation{app: a, id: id}
+		installation := &Installation{app: a, throttle: &throttle{config: &a.config, installation: id}}
 		installation.api = a.client(installation)
 		a.installations[id] = installation
 	}
@@ -152,15 +165,13 @@ func (i *Installation) transport() *ghinstallation.Transport {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	if i.tokens == nil {
-		// ghinstallation writes to the App's transport whenever it renews a token.
-		own := *i.app.transport
-		i.tokens = ghinstallation.NewFromAppsTransport(&own, i.id)
+		i.tokens = ghinstallation.NewFromAppsTransport(i.app.signed(i.throttle), i.throttle.installation)
 	}
 	return i.tokens
 }
 
 // forgetToken makes the next request get a new one. ghinstallation renews only
-// by the clock, and a token can be revoked before its time.
+// by the clock, but a token can be revoked, and lacks any permission granted since.
 func (i *Installation) forgetToken() {
 	i.mu.Lock()
 	defer i.mu.Unlock()
@@ -170,7 +181,7 @@ func (i *Installation) forgetToken() {
 // RoundTrip implements http.RoundTripper.
 func (i *Installation) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := i.transport().RoundTrip(request)
-	if err == nil && response.StatusCode == http.StatusUnauthorized {
+	if err == nil && (response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden) {
 		i.forgetToken()
 	}
 	return response, err

@@ -1,17 +1,12 @@
 package githubapp
 
 import (
-	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/bradleyfalzon/ghinstallation/v2"
-	"github.com/google/go-github/v62/github"
-
-	"github.com/contractbot/contractbot/internal/gitsource"
 )
 
 func TestAPIURL(t *testing.T) {
@@ -42,24 +37,29 @@ func TestNewRefusesWithoutRepeatingASecret(t *testing.T) {
 	}
 }
 
-func TestRetryAfter(t *testing.T) {
-	wait := http.Header{"Retry-After": {"90"}}
+func TestLimitOf(t *testing.T) {
+	pause := http.Header{"Retry-After": {"90"}}
+	spent := http.Header{"X-Ratelimit-Remaining": {"0"}, "X-Ratelimit-Reset": {"600"}, "Date": {"Thu, 01 Jan 1970 00:00:00 GMT"}}
 	for name, c := range map[string]struct {
-		err  error
-		want time.Duration // zero where it is no limit
+		status  int
+		header  http.Header
+		body    string
+		wait    time.Duration
+		refused bool
 	}{
-		"a 429":             {&github.ErrorResponse{Response: &http.Response{StatusCode: http.StatusTooManyRequests, Header: wait}}, 90 * time.Second},
-		"a bare 429":        {&github.ErrorResponse{Response: &http.Response{StatusCode: http.StatusTooManyRequests}}, time.Minute},
-		"no wait at all":    {&github.ErrorResponse{Response: &http.Response{StatusCode: http.StatusTooManyRequests, Header: http.Header{"Retry-After": {"0"}}}}, time.Second},
-		"a secondary limit": {&github.AbuseRateLimitError{}, time.Minute},
-		"a reset gone by":   {&github.RateLimitError{}, time.Second},
-		"on a token":        {&ghinstallation.HTTPError{Response: &http.Response{StatusCode: http.StatusForbidden, Header: wait}}, 90 * time.Second},
-		"on git":            {&gitsource.StatusError{Code: 429, Header: wait}, 90 * time.Second},
-		"no permission":     {&github.ErrorResponse{Response: &http.Response{StatusCode: http.StatusForbidden}}, 0},
-		"no answer":         {errors.New("timeout"), 0},
+		"a 429":                       {429, pause, "", 90 * time.Second, true},
+		"a 429 that names no wait":    {429, nil, "", 0, true},
+		"a 403 with a pause":          {403, pause, "", 90 * time.Second, true},
+		"a 403 with nothing left":     {403, spent, "", 10 * time.Minute, true},
+		"a 403 that says so in words": {403, nil, "You have exceeded a secondary rate limit.", 0, true},
+		"a 403 for a permission":      {403, nil, "Resource not accessible by integration", 0, false},
+		"the last call allowed":       {200, spent, "{}", 10 * time.Minute, false},
+		"an outage":                   {503, pause, "", 0, false},
 	} {
-		if got, limited := RetryAfter(c.err); limited != (c.want > 0) || limited && got != c.want {
-			t.Errorf("%s: got %s, %t; want %s", name, got, limited, c.want)
+		response := &http.Response{StatusCode: c.status, Header: c.header, Body: io.NopCloser(strings.NewReader(c.body))}
+		wait, refused := limitOf(response)
+		if body, _ := io.ReadAll(response.Body); wait != c.wait || refused != c.refused || string(body) != c.body {
+			t.Errorf("%s: wait %s, refused %t, body %q", name, wait, refused, body)
 		}
 	}
 }

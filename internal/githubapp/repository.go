@@ -27,7 +27,7 @@ type Repo struct {
 func (i *Installation) Repo(owner, name string) Repo { return Repo{owner, name, i.api, i} }
 
 // AppID is that of the App.
-func (r Repo) AppID() int64 { return r.installation.app.id }
+func (r Repo) AppID() int64 { return r.installation.app.config.ID }
 
 // Login returns the name under which the App writes.
 func (r Repo) Login(ctx context.Context) (string, error) { return r.installation.app.Login(ctx) }
@@ -39,9 +39,9 @@ func (r Repo) URL() string {
 
 // Fetch returns the files of commits, in their order.
 func (r Repo) Fetch(ctx context.Context, keep func(path string) bool, commits ...string) ([]*tree.Tree, error) {
-	remote := gitsource.Remote{URL: r.URL() + ".git", Token: r.installation.transport().Token}
+	remote := gitsource.Remote{URL: r.URL() + ".git", Token: r.installation.transport().Token, Client: &http.Client{Transport: r.installation.throttle}}
 	trees, err := remote.Fetch(ctx, keep, commits...)
-	if Refused(err, http.StatusUnauthorized) {
+	if Refused(err, http.StatusUnauthorized) || Refused(err, http.StatusForbidden) {
 		r.installation.forgetToken()
 	}
 	return trees, err

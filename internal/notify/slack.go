@@ -72,26 +72,50 @@ func (s *Slack) Send(ctx context.Context, post Post) (Receipt, error) {
 	return Receipt{channel, ts}, err
 }
 
-// Find looks for a post that seemed to fail since some time, in a channel given
-// by its id. Without the scope to read history it finds nothing, and the post is
-// sent again: twice is better than never.
-func (s *Slack) Find(ctx context.Context, post Post, channel string, since time.Time) (Receipt, bool) {
-	const skew = time.Minute
-	oldest := strconv.FormatInt(since.Add(-skew).Unix(), 10)
-	var messages []slack.Message
-	if post.Thread != "" {
-		messages, _, _, _ = s.client.GetConversationRepliesContext(ctx,
-			&slack.GetConversationRepliesParameters{ChannelID: channel, Timestamp: post.Thread, Oldest: oldest, Limit: 200, IncludeAllMetadata: true})
-	} else if history, err := s.client.GetConversationHistoryContext(ctx,
-		&slack.GetConversationHistoryParameters{ChannelID: channel, Oldest: oldest, Limit: 200, IncludeAllMetadata: true}); err == nil {
-		messages = history.Messages
-	}
-	for _, message := range messages {
-		if message.Metadata.EventType == eventType && message.Metadata.EventPayload["key"] == post.Key {
-			return Receipt{channel, message.Timestamp}, true
+// Find looks in a channel for a post that seemed to fail since some time. Where
+// the bot may not read the history it finds nothing, and the post is sent again:
+// twice is better than never. An error says to look again later.
+func (s *Slack) Find(ctx context.Context, post Post, channel string, since time.Time) (_ Receipt, found bool, err error) {
+	if !IsChannelID(channel) { // history is asked for by id alone
+		channels, err := s.Channels(ctx)
+		if channel = channels[channel].ID; channel == "" {
+			return Receipt{}, false, ifPassing(err)
 		}
 	}
-	return Receipt{}, false
+	const skew, page = time.Minute, 200
+	oldest := strconv.FormatInt(since.Add(-skew).Unix(), 10)
+	for cursor := ""; ; {
+		var messages []slack.Message
+		if post.Thread != "" {
+			messages, _, cursor, err = s.client.GetConversationRepliesContext(ctx, &slack.GetConversationRepliesParameters{
+				ChannelID: channel, Timestamp: post.Thread, Oldest: oldest, Limit: page, Cursor: cursor, IncludeAllMetadata: true,
+			})
+		} else {
+			var history *slack.GetConversationHistoryResponse
+			if history, err = s.client.GetConversationHistoryContext(ctx, &slack.GetConversationHistoryParameters{
+				ChannelID: channel, Oldest: oldest, Limit: page, Cursor: cursor, IncludeAllMetadata: true,
+			}); err == nil {
+				messages, cursor = history.Messages, history.ResponseMetaData.NextCursor
+			}
+		}
+		for _, message := range messages {
+			if message.Metadata.EventType == eventType && message.Metadata.EventPayload["key"] == post.Key {
+				return Receipt{channel, message.Timestamp}, true, nil
+			}
+		}
+		if err != nil || cursor == "" {
+			return Receipt{}, false, ifPassing(err)
+		}
+	}
+}
+
+// ifPassing returns an error that may pass, and nil for a refusal that won't.
+func ifPassing(err error) error {
+	passing := []string{"internal_error", "fatal_error", "service_unavailable", "request_timeout", "ratelimited"}
+	if refusal, ok := errors.AsType[slack.SlackErrorResponse](err); ok && !slices.Contains(passing, refusal.Err) {
+		return nil
+	}
+	return err
 }
 
 // Failure is what to make of an error from Slack.
@@ -110,7 +134,7 @@ var finalErrors = []string{
 	"restricted_action_thread_locked", "cannot_reply_to_message", "thread_not_found", "team_access_not_granted",
 }
 
-// FailureOf sorts an error from Send.
+// FailureOf sorts an error from Send or Find.
 func FailureOf(err error) Failure {
 	if limit, ok := errors.AsType[*slack.RateLimitedError](err); ok {
 		return Failure{Cause: "rate limited", Wait: max(limit.RetryAfter, time.Second)}

@@ -7,9 +7,9 @@ import (
 	"net/http"
 
 	"github.com/contractbot/contractbot/internal/githubapp"
+	"github.com/contractbot/contractbot/internal/metrics"
 	"github.com/contractbot/contractbot/internal/notify"
 	"github.com/contractbot/contractbot/internal/store"
-	"github.com/contractbot/contractbot/internal/task"
 	"github.com/contractbot/contractbot/internal/webhook"
 	"github.com/contractbot/contractbot/internal/worker"
 )
@@ -24,30 +24,24 @@ type app struct {
 }
 
 func newApp(ctx context.Context, config Config, db *store.Store) (*app, error) {
+	meter := metrics.New(db, config.Now)
+	config.GitHub.Holds, config.GitHub.Now, config.GitHub.Meter = db, config.Now, meter
 	github, err := githubapp.New(config.GitHub)
 	if err != nil {
 		return nil, err
 	}
 	a := &app{config: config, store: db, github: github, routes: http.NewServeMux()}
-	a.worker = &worker.Worker{Store: db, GitHub: github, Now: config.Now, Log: config.Log}
+	a.worker = &worker.Worker{Store: db, GitHub: github, Now: config.Now, Log: config.Log, Metrics: meter, SweepInterval: config.SweepInterval}
 	if config.SlackToken != "" {
 		a.worker.Slack = notify.NewSlack(config.SlackToken, config.SlackURL)
 	}
-	a.routes.Handle("POST /webhook", webhook.Handler{Secret: []byte(config.WebhookSecret), Inbox: db, Log: config.Log})
+	a.routes.Handle("POST /webhook", meter.Webhooks(webhook.Handler{Secret: []byte(config.WebhookSecret), Inbox: db, Log: config.Log}))
+	a.routes.Handle("GET /metrics", meter.Handler())
 	a.routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
-	a.routes.HandleFunc("GET /readyz", a.ready)
+	a.routes.Handle("GET /readyz", &readiness{probe: db.Ping, log: config.Log})
 	a.routeIngest()
 	// Whatever happened while no server ran is found by looking.
-	return a, errors.Join(a.routeCatalogue(), db.Write(ctx, func(tx *store.Tx) { tx.WantLater(task.Task{Kind: task.Sweep}) }))
-}
-
-func (a *app) ready(w http.ResponseWriter, r *http.Request) {
-	if err := a.store.Ping(r.Context()); err != nil {
-		a.config.Log.ErrorContext(r.Context(), "not ready", "error", err)
-		http.Error(w, "the database is not answering", http.StatusServiceUnavailable)
-		return
-	}
-	fmt.Fprintln(w, "ok")
+	return a, errors.Join(a.routeCatalogue(), db.Write(ctx, (*store.Tx).SweepAll))
 }
 
 // work does tasks until ctx ends, and lets those in hand finish.

@@ -42,7 +42,7 @@ type Config struct {
 
 // Database is the part that says which database to open.
 func (c Config) Database() store.Config {
-	return store.Config{Folder: c.DataDir, URL: c.DatabaseURL, Now: c.Now, Log: c.Log}
+	return store.Config{Folder: c.DataDir, URL: c.DatabaseURL, Lease: 5 * c.SweepInterval, Now: c.Now, Log: c.Log}
 }
 
 // Server is the App, listening. With no credentials it is the set-up page, until that has made some.

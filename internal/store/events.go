@@ -43,20 +43,21 @@ func (s *Store) Receive(ctx context.Context, e Event) error {
 			tx.meetRepository(repo)
 		}
 		if e.Pull != 0 {
-			tx.exec(`INSERT INTO pulls (repository, number, head) VALUES ($1, $2, $3)
-				ON CONFLICT (repository, number) DO UPDATE SET quiet = FALSE, head = COALESCE(NULLIF($3, ''), pulls.head)`, repo.ID, e.Pull, e.Head)
+			tx.exec(`INSERT INTO pulls (repository, number) VALUES ($1, $2) ON CONFLICT (repository, number) DO UPDATE SET quiet = FALSE`, repo.ID, e.Pull)
+			tx.exec(`UPDATE pulls SET head = $3, head_since = $4 WHERE repository = $1 AND number = $2 AND $3 NOT IN ('', head)`, repo.ID, e.Pull, e.Head, millis(s.now()))
 			tx.Want(task.ForPull(repo.ID, e.Pull))
 		}
-		if c := e.Command; c.Comment != 0 {
-			tx.exec(`INSERT INTO commands (comment, repository, number, author, body, head)
-				SELECT $1, repository, number, $4, $5, head FROM pulls WHERE repository = $2 AND number = $3
-				ON CONFLICT DO NOTHING`, c.Comment, repo.ID, e.Pull, c.Author, c.Body)
+		if e.Command.Comment != 0 {
+			tx.receiveCommand(repo.ID, e.Pull, e.Command)
 		}
 		if e.Push.Branch != "" {
 			tx.push(repo, e.Push)
 		}
 		if e.Rerun != "" {
 			tx.Want(allIn(tx, taskColumn, `UPDATE results SET reruns = reruns + 1 WHERE repository = $1 AND sha = $2 AND open RETURNING task`, repo.ID, e.Rerun)...)
+		}
+		if e.Name == "installation" { // it may be back from a suspension, or have granted what was missing
+			tx.exec(`UPDATE tasks SET due = 1 WHERE lane = $1 AND failures > 0 AND due > 0`, e.Installation)
 		}
 		tx.Want(e.Tasks...)
 	})
@@ -78,4 +79,5 @@ func (tx *Tx) push(repo Repository, push Push) {
 // ForgetEvents forgets those that came before a time.
 func (tx *Tx) ForgetEvents(before time.Time) {
 	tx.exec(`DELETE FROM events WHERE received < $1`, millis(before))
+	tx.exec(`DELETE FROM missed WHERE due < $1`, millis(before))
 }

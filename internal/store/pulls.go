@@ -45,8 +45,10 @@ func (s *Store) Pull(ctx context.Context, repository int64, number int) (Pull, e
 // one that an event has brought since is newer than the review's.
 func (tx *Tx) SavePull(p Pull, seen string) {
 	tx.exec(`INSERT INTO pulls (repository, number) VALUES ($1, $2) ON CONFLICT DO NOTHING`, p.Repository, p.Number)
-	tx.exec(`UPDATE pulls SET head = CASE head WHEN $3 THEN $4 ELSE head END, commented = $5, open = $6, base = $7, fingerprint = $8, paths = $9, sensitive = $10
-		WHERE repository = $1 AND number = $2`, p.Repository, p.Number, seen, p.Head, p.Commented, p.Open, p.Base, p.Fingerprint, asJSON(&p.Paths), p.Sensitive)
+	tx.exec(`UPDATE pulls SET head = $4, head_since = $5 WHERE repository = $1 AND number = $2 AND head = $3 AND head <> $4`,
+		p.Repository, p.Number, seen, p.Head, millis(tx.store.now()))
+	tx.exec(`UPDATE pulls SET commented = $3, open = $4, base = $5, fingerprint = $6, paths = $7, sensitive = $8 WHERE repository = $1 AND number = $2`,
+		p.Repository, p.Number, p.Commented, p.Open, p.Base, p.Fingerprint, asJSON(&p.Paths), p.Sensitive)
 }
 
 // SurveyPulls takes the fingerprints of a repository's open pull requests, and
@@ -84,23 +86,4 @@ func (tx *Tx) ReviewAgain(installation int64, affected func(Pull) bool) {
 // RestsOn reports whether the last review read any of paths, which are sorted.
 func (p Pull) RestsOn(paths []string) bool {
 	return slices.ContainsFunc(p.Paths, func(path string) bool { _, found := slices.BinarySearch(paths, path); return found })
-}
-
-// Command is a comment that holds a /contract command.
-type Command struct {
-	Comment      int64
-	Author, Body string
-	// Head is the commit that the pull request was at when the comment came.
-	Head string `json:"-"`
-}
-
-// Commands returns those of a pull request that have no answer yet, oldest first.
-func (s *Store) Commands(ctx context.Context, repository int64, number int) ([]Command, error) {
-	return all(ctx, s.reader, func(c *Command) []any { return []any{&c.Comment, &c.Author, &c.Body, &c.Head} },
-		`SELECT comment, author, body, head FROM commands WHERE repository = $1 AND number = $2 AND NOT done ORDER BY comment`, repository, number)
-}
-
-// FinishCommand marks a command as answered.
-func (tx *Tx) FinishCommand(comment int64) {
-	tx.exec(`UPDATE commands SET done = TRUE WHERE comment = $1`, comment)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/contractbot/contractbot/internal/task"
 )
@@ -129,21 +130,25 @@ func (tx *Tx) SaveInstallation(installation int64, repos []Repository) (changed 
 // If it comes back it is imported again, rather than announced merge by merge.
 func (tx *Tx) dropRepository(id int64) {
 	tx.exec(`DELETE FROM nodes WHERE installation = (SELECT installation FROM repositories WHERE id = $1) AND repository = $1`, id)
-	tx.exec(`UPDATE repositories SET active = FALSE, surveyed = FALSE WHERE id = $1`, id)
+	tx.exec(`UPDATE repositories SET active = FALSE, surveyed = FALSE, swept = 0 WHERE id = $1`, id)
 	tx.exec(`UPDATE pulls SET fingerprint = '' WHERE repository = $1`, id)
 	tx.exec(`DELETE FROM branches WHERE repository = $1`, id)
 }
 
-// SurveyNew has those of an installation's repositories surveyed that have yet to be imported.
-func (tx *Tx) SurveyNew(installation int64) {
-	tx.survey(`installation = $1 AND (NOT surveyed OR NOT EXISTS (SELECT 1 FROM branches WHERE repository = r.id AND name = r.default_branch))`, installation)
-}
-
-// SurveyAll has every repository surveyed.
-func (tx *Tx) SurveyAll() { tx.survey(`TRUE`) }
-
-func (tx *Tx) survey(condition string, args ...any) {
-	for _, id := range allIn(tx, only[int64], `SELECT id FROM repositories r WHERE active AND `+condition, args...) {
+// Survey has some of an installation's repositories surveyed: all that were last
+// surveyed before overdue, and the few that have waited longest, if since before due.
+func (tx *Tx) Survey(installation int64, overdue, due time.Time, few int) {
+	for _, id := range allIn(tx, only[int64], `UPDATE repositories SET swept = $5 WHERE installation = $1 AND active AND (swept < $2 OR id IN (
+			SELECT id FROM repositories WHERE installation = $1 AND active AND swept < $3 ORDER BY swept, id LIMIT $4)) RETURNING id`,
+		installation, millis(overdue), millis(due), few, millis(tx.store.now())) {
 		tx.WantLater(task.Task{Kind: task.Repository, Repository: id})
 	}
+}
+
+// SweepAll has a sweep made now, which leaves no repository out. Webhooks from
+// before the first such sweep are never asked for again.
+func (tx *Tx) SweepAll() {
+	tx.exec(`UPDATE repositories SET swept = 0`)
+	tx.exec(`INSERT INTO marks VALUES ('deliveries', $1) ON CONFLICT DO NOTHING`, millis(tx.store.now()))
+	tx.Want(task.Task{Kind: task.Sweep})
 }

@@ -12,7 +12,9 @@ type Kind string
 const (
 	// Sweep visits every installation.
 	Sweep Kind = "sweep"
-	// Installation brings its list of repositories up to date.
+	// Redeliver asks for the webhooks that GitHub failed to deliver.
+	Redeliver Kind = "redeliver"
+	// Installation brings its list of repositories up to date, and has some surveyed.
 	Installation Kind = "installation"
 	// Repository looks for pull requests, merge groups and merges that no event told of.
 	Repository Kind = "repository"
@@ -31,6 +33,9 @@ const (
 	// Comment posts what is queued for pull request Number.
 	Comment Kind = "comment"
 )
+
+// Kinds are all of them.
+var Kinds = []Kind{Sweep, Redeliver, Installation, Repository, Branch, Pull, Waiting, Group, Check, Post, Comment}
 
 // Task is one piece of work. Equal tasks never run at the same time.
 type Task struct {

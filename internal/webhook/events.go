@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/contractbot/contractbot/internal/checks"
 	"github.com/contractbot/contractbot/internal/command"
@@ -35,9 +36,10 @@ type payload struct {
 		PullRequest *struct{} `json:"pull_request"`
 	}
 	Comment struct {
-		ID   int64
-		Body string
-		User user
+		ID        int64
+		Body      string
+		User      user
+		CreatedAt time.Time `json:"created_at"`
 	}
 
 	CheckRun   checkRef `json:"check_run"`
@@ -80,6 +82,19 @@ var readers = map[string]func(p *payload, e *store.Event) bool{
 	"repository":                installation,
 }
 
+// actions has, for an event of which only some matter, which those are.
+var actions = map[string][]string{
+	"pull_request":  {"opened", "reopened", "synchronize", "closed", "labeled", "unlabeled", "ready_for_review", "converted_to_draft", "edited"},
+	"issue_comment": {"created"}, // anybody with enough access can edit another's
+	"check_run":     {"rerequested"},
+	"check_suite":   {"rerequested"},
+}
+
+// MayMatter reports whether an event could have work in it, as far as its name and action show.
+func MayMatter(name, action string) bool {
+	return readers[name] != nil && (actions[name] == nil || slices.Contains(actions[name], action))
+}
+
 func parse(name string, body []byte) (event store.Event, matters bool, err error) {
 	read := readers[name]
 	if read == nil {
@@ -93,17 +108,15 @@ func parse(name string, body []byte) (event store.Event, matters bool, err error
 	event = store.Event{Name: name, Installation: p.Installation.ID, Repository: store.Repository{
 		ID: repo.ID, Installation: p.Installation.ID, Owner: repo.Owner.Login, Name: repo.Name, DefaultBranch: repo.DefaultBranch, Private: repo.Private,
 	}}
-	matters = read(&p, &event)
+	matters = read(&p, &event) && MayMatter(name, p.Action)
 	aboutInstallation := len(event.Tasks) > 0 && event.Tasks[0].Kind == task.Installation
 	return event, matters && event.Installation != 0 && (repo.ID != 0 || aboutInstallation), nil
 }
 
-var pullActions = []string{"opened", "reopened", "synchronize", "closed", "labeled", "unlabeled", "ready_for_review", "converted_to_draft"}
-
 func pullRequest(p *payload, e *store.Event) bool {
 	e.Pull, e.Head = p.PullRequest.Number, p.PullRequest.Head.SHA
-	retargeted := p.Action == "edited" && p.Changes.Base != nil
-	return e.Pull != 0 && (retargeted || slices.Contains(pullActions, p.Action))
+	retargeted := p.Changes.Base != nil
+	return e.Pull != 0 && (p.Action != "edited" || retargeted)
 }
 
 func push(p *payload, e *store.Event) bool {
@@ -115,12 +128,11 @@ func push(p *payload, e *store.Event) bool {
 	return isBranch && !p.Deleted
 }
 
-// comment takes only a new one: anybody with enough access can edit another's.
 func comment(p *payload, e *store.Event) bool {
-	if p.Action != "created" || p.Issue.PullRequest == nil || p.Comment.User.Type == "Bot" {
+	if p.Issue.PullRequest == nil || p.Comment.User.Type == "Bot" {
 		return false
 	}
-	e.Pull, e.Command = p.Issue.Number, store.Command{Comment: p.Comment.ID, Author: p.Comment.User.Login, Body: p.Comment.Body}
+	e.Pull, e.Command = p.Issue.Number, store.Command{Comment: p.Comment.ID, Author: p.Comment.User.Login, Body: p.Comment.Body, Written: p.Comment.CreatedAt}
 	_, found := command.Find(p.Comment.Body)
 	return found
 }
@@ -135,7 +147,7 @@ func rerun(p *payload, check checkRef, e *store.Event) bool {
 			e.Tasks = append(e.Tasks, task.ForPull(p.Repository.ID, pull.Number))
 		}
 	}
-	return p.Action == "rerequested"
+	return true
 }
 
 func mergeGroup(p *payload, e *store.Event) bool {

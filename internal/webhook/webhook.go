@@ -9,18 +9,18 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"io"
 	"log/slog"
 	"mime"
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/contractbot/contractbot/internal/store"
 )
 
-// maxBody is the most that GitHub sends.
-const maxBody = 25 << 20
+// storeTimeout has a database that hangs answered for within GitHub's ten seconds.
+const storeTimeout = 8 * time.Second
 
 // Inbox keeps events. Once Receive has returned, the event's work will be done.
 type Inbox interface {
@@ -40,9 +40,13 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "X-Hub-Signature-256 is missing; set the webhook secret in the App's settings", http.StatusUnauthorized)
 		return
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
+	body, release, err := readBody(w, r)
+	defer release()
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		http.Error(w, "the body is over 25 MB", http.StatusRequestEntityTooLarge)
+		return
+	} else if errors.Is(err, errBusy) {
+		http.Error(w, err.Error(), http.StatusServiceUnavailable)
 		return
 	} else if err != nil {
 		http.Error(w, "the body broke off", http.StatusBadRequest)
@@ -67,9 +71,17 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if event.Delivery = r.Header.Get("X-GitHub-Delivery"); event.Delivery == "" {
 		event.Delivery = rand.Text()
 	}
-	log := h.Log.With("delivery", event.Delivery, "event", event.Name, "installation", event.Installation, "repository", event.Repository.ID)
-	// GitHub never sends it again, so it is stored even if GitHub has stopped waiting.
-	if err := h.Inbox.Receive(context.WithoutCancel(r.Context()), event); err != nil {
+	log := h.Log.With("delivery", event.Delivery, "event", event.Name, "installation", event.Installation)
+	if event.Repository.ID != 0 {
+		log = log.With("repository", event.Repository.FullName())
+	}
+	if event.Pull != 0 {
+		log = log.With("pull_request", event.Pull)
+	}
+	// It is stored even if GitHub has stopped waiting.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), storeTimeout)
+	defer cancel()
+	if err := h.Inbox.Receive(ctx, event); err != nil {
 		log.ErrorContext(r.Context(), "event not stored", "error", err)
 		http.Error(w, "the event could not be stored", http.StatusServiceUnavailable)
 		return

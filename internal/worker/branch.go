@@ -116,6 +116,8 @@ func (b *branchRun) reviewAgain(tx *store.Tx, affected func(store.Pull) bool) {
 
 func readsFiles(p store.Pull) bool { return len(p.Paths) > 0 }
 
+const importBatch = 50
+
 // importAt records the contracts that are there already, and tells nobody.
 func (b *branchRun) importAt(ctx context.Context, commit string) error {
 	rules, err := b.rulesAt(ctx, b.files)
@@ -146,9 +148,15 @@ func (b *branchRun) importAt(ctx context.Context, commit string) error {
 	if err != nil {
 		return err
 	}
+	// In batches, so that webhooks get to write in between. An import that
+	// broke off begins again, and passes over what it has entered.
+	for batch := range slices.Chunk(versions, importBatch) {
+		if err := b.Store.Write(ctx, func(tx *store.Tx) { tx.Register(b.branch, batch) }); err != nil {
+			return err
+		}
+	}
 	b.branch.Head, b.branch.Imported = commit, true
 	return b.Store.Write(ctx, func(tx *store.Tx) {
-		tx.Register(b.branch, versions)
 		tx.RetireAllBut(b.branch, commit, func(path, name string) bool { return present[place{path, name}] || present[place{path: path}] })
 		tx.Advance(b.branch, commit)
 		stock.save(tx)

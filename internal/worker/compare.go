@@ -58,6 +58,9 @@ func (a *assessment) fail(commit string, cause error) {
 }
 
 func (r *run) compare(ctx context.Context, p proposal, a *assessment) error {
+	if r.crashes >= mostCrashes {
+		return errCrashes
+	}
 	tip, mergeBase, err := r.github.Fork(ctx, p.base, p.head)
 	if err != nil {
 		return fmt.Errorf("finding the merge base: %w", err)

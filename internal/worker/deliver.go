@@ -9,7 +9,9 @@ import (
 	"time"
 
 	"github.com/contractbot/contractbot/internal/checks"
+	"github.com/contractbot/contractbot/internal/metrics"
 	"github.com/contractbot/contractbot/internal/notify"
+	"github.com/contractbot/contractbot/internal/policy"
 	"github.com/contractbot/contractbot/internal/store"
 )
 
@@ -70,37 +72,51 @@ func (r *run) post(ctx context.Context) error {
 		if err != nil {
 			return false, err
 		}
-		if turn := last.Sent.Add(slackPace); turn.After(r.Now()) {
+		held, err := r.Store.HeldUntil(ctx, r.task.Key())
+		if err != nil {
+			return false, err
+		}
+		if turn := policy.Latest(last.Sent.Add(slackPace), held); turn.After(r.Now()) {
 			r.runAgainBy(turn)
 			return false, nil
 		}
 
 		post := notify.Post{Message: d.Slack, Channel: r.task.Ref, Thread: parent.TS, Key: d.Key()}
-		if channel := cmp.Or(parent.Channel, last.Channel, r.task.Ref); !d.Tried.IsZero() && notify.IsChannelID(channel) {
-			if receipt, found := r.Slack.Find(ctx, post, channel, d.Tried); found {
-				d.State, d.Receipt = store.Sent, receipt
-				return true, nil
+		found := false
+		if !d.Tried.IsZero() {
+			d.Receipt, found, err = r.Slack.Find(ctx, post, cmp.Or(parent.Channel, last.Channel, r.task.Ref), d.Tried)
+		}
+		if !found && err == nil {
+			if err := r.try(ctx, d); err != nil {
+				return false, err
 			}
+			d.Receipt, err = r.Slack.Send(ctx, post)
 		}
-		if err := r.try(ctx, d); err != nil {
-			return false, err
-		}
-		if d.Receipt, err = r.Slack.Send(ctx, post); err == nil {
-			d.State = store.Sent
-			return true, nil
-		}
-		switch failure := notify.FailureOf(err); {
-		case failure.Wait > 0:
-			r.runAgainBy(r.holdBack(r.service(), r.Now().Add(failure.Wait)))
-			return false, nil
-		case failure.Final:
-			r.log.WarnContext(ctx, "Slack refused a message", "cause", failure.Cause)
-			d.State, d.Trouble = store.Refused, failure.Cause
-			return true, nil
-		default:
-			return false, r.stall(ctx, "Slack is not taking messages ("+failure.Cause+")", fmt.Errorf("posting to Slack: %w", err))
-		}
+		return r.posted(ctx, d, err)
 	})
+}
+
+// posted acts on how Slack took a message, and reports whether that is the end of it.
+func (r *run) posted(ctx context.Context, d *store.Delivery, err error) (bool, error) {
+	switch failure := notify.FailureOf(err); {
+	case err == nil:
+		r.Metrics.Posted(metrics.Done)
+		d.State = store.Sent
+		return true, nil
+	case failure.Wait > 0:
+		r.Metrics.Posted(metrics.Limited)
+		until, err := r.Store.Hold(ctx, r.task.Key(), failure.Wait)
+		r.runAgainBy(until)
+		return false, err
+	case failure.Final:
+		r.Metrics.Posted(metrics.Refused)
+		r.log.WarnContext(ctx, "Slack refused a message", "cause", failure.Cause)
+		d.State, d.Trouble = store.Refused, failure.Cause
+		return true, nil
+	default:
+		r.Metrics.Posted(metrics.Failed)
+		return false, r.stall(ctx, "Slack is not taking messages ("+failure.Cause+")", fmt.Errorf("posting to Slack: %w", err))
+	}
 }
 
 func (r *run) comment(ctx context.Context) error {

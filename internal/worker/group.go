@@ -47,6 +47,7 @@ func (r *run) reviewGroup(ctx context.Context) error {
 	judged := a.Judge(facts)
 	r.runAgainBy(judged.Due)
 	output := store.OutputOf(judged)
+	r.reviewed(ctx, judged.Outcome, failure != nil)
 	return errors.Join(failure, r.Store.Write(ctx, func(tx *store.Tx) {
 		tx.SaveResult(r.task, r.task.Commit, output)
 		tx.Want(a.tasks...)

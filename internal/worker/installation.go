@@ -16,8 +16,10 @@ import (
 )
 
 const (
-	// A sweep costs each repository three calls, of an installation's 5,000 an hour.
-	sweepEvery = 6 * time.Hour
+	// A survey costs three calls, of an installation's 5,000 an hour. So each sweep
+	// surveys a few of its repositories, and any that have gone too long without.
+	surveysASweep  = 12
+	longestUnswept = 6 * time.Hour
 	// GitHub can deliver an event again for up to a week.
 	keepEvents = 8 * contract.Day
 	// A job that has not run for a quarter is taken to be gone.
@@ -26,7 +28,7 @@ const (
 
 // sweep catches up with all that happened while events were lost.
 func (r *run) sweep(ctx context.Context) error {
-	r.runAgainBy(r.Now().Add(sweepEvery))
+	r.runAgainBy(r.Now().Add(r.SweepInterval))
 	ids, err := r.GitHub.Installations(ctx)
 	if err != nil {
 		return fmt.Errorf("listing installations: %w", err)
@@ -43,7 +45,7 @@ func (r *run) sweep(ctx context.Context) error {
 				tx.ReviewAgain(id, sensitive)
 			}
 		}
-		tx.SurveyAll()
+		tx.Want(task.Task{Kind: task.Redeliver})
 	})
 }
 
@@ -70,7 +72,7 @@ func (r *run) listRepositories(ctx context.Context) error {
 		if tx.SaveInstallation(r.task.Installation, repos) {
 			tx.ReviewAgain(r.task.Installation, affected)
 		}
-		tx.SurveyNew(r.task.Installation)
+		tx.Survey(r.task.Installation, r.Now().Add(-longestUnswept), r.Now().Add(-r.SweepInterval/2), surveysASweep)
 	})
 }
 

@@ -74,8 +74,10 @@ func (r *run) reviewPull(ctx context.Context) (err error) {
 	r.runAgainBy(p.review.Due)
 
 	published, err := p.save(ctx)
-	if err == nil && published && !p.failed() {
-		err = p.writeComments(ctx)
+	if err == nil && published {
+		if p.reviewed(ctx, p.review.Outcome, p.failed()); !p.failed() {
+			err = p.writeComments(ctx)
+		}
 	}
 	return errors.Join(failure, err)
 }
@@ -122,6 +124,7 @@ func (p *pullRun) failBlind(ctx context.Context, cause error) error {
 	rec.addTo(&facts)
 	p.fail(p.known.Head, cause)
 	failed := store.OutputOf(p.Judge(facts))
+	p.reviewed(ctx, failed.Run.Outcome, true)
 	return errors.Join(cause, p.Store.Write(ctx, func(tx *store.Tx) { tx.SaveResult(p.task, p.known.Head, failed) }))
 }
 

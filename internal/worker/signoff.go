@@ -17,7 +17,7 @@ import (
 // stale reports whether commits came after a command, which its author can't have seen.
 func (p *pullRun) stale(req request) bool { return req.Head != "" && req.Head != p.pull.Head }
 
-const staleReply = "The pull request has had new commits since that comment, so it was not recorded. Look them over, and comment again."
+const staleReply = "The pull request has had new commits since that comment, or may have, so it was not recorded. Look them over, and comment again."
 
 func (p *pullRun) acknowledge(ctx context.Context, req request) (string, error) {
 	return p.signOff(ctx, req, store.Acknowledged)

@@ -9,11 +9,11 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
-	"sync"
 	"time"
 
 	"github.com/contractbot/contractbot/internal/format"
 	"github.com/contractbot/contractbot/internal/githubapp"
+	"github.com/contractbot/contractbot/internal/metrics"
 	"github.com/contractbot/contractbot/internal/notify"
 	"github.com/contractbot/contractbot/internal/policy"
 	"github.com/contractbot/contractbot/internal/review"
@@ -33,27 +33,30 @@ type Worker struct {
 	ReviewURL func(repository int64, number int, commit string) string
 	Now       func() time.Time
 	Log       *slog.Logger
+	Metrics   *metrics.Metrics
+	// SweepInterval is how often to look for what no webhook told of.
+	SweepInterval time.Duration
 
 	index format.Index
-	mu    sync.Mutex
-	// limited has, for each service that has met a rate limit, when that ends.
-	limited map[string]time.Time
 }
 
 // Retries back off from a second. A review that has failed patience times says
-// so on its check, and goes on trying: after about a day, only as often as a sweep.
+// so on its check, and goes on trying: after about a day, only a few times a day.
 const (
 	patience       = 3
 	longestBackoff = 10 * time.Minute
 	mostFailures   = 150
+	// A task that was in hand at so many deaths in a row is taken to be their cause.
+	mostCrashes = 5
 )
 
 // run is one run of one task.
 type run struct {
 	*Worker
-	task     task.Task
-	failures int
-	log      *slog.Logger
+	task              task.Task
+	failures, crashes int
+	began             time.Time
+	log               *slog.Logger
 
 	// repo and github are those of the task's repository, if it has one.
 	repo   store.Repository
@@ -64,24 +67,49 @@ type run struct {
 
 // Handle implements store.Handler.
 func (w *Worker) Handle(ctx context.Context, turn store.Turn) store.Next {
-	t, failures := turn.Task, turn.Failures
-	r := &run{Worker: w, task: t, failures: failures, log: w.Log.With("task", t.Key())}
+	r := &run{Worker: w, task: turn.Task, failures: turn.Failures, crashes: turn.Crashes, began: time.Now(), log: logOf(w.Log, turn)}
 	err := guarded(r.log, func() error { return r.do(ctx) })
-	if wait, limited := githubapp.RetryAfter(err); limited {
-		r.log.WarnContext(ctx, "rate limited", "wait", wait)
-		return store.Next{Due: w.holdBack(r.service(), w.Now().Add(wait))}
+	result := r.reschedule(ctx, err)
+	w.Metrics.Ran(r.task.Kind, result, time.Since(r.began))
+	return store.Next{Due: r.due, Failed: result == metrics.Failed}
+}
+
+func logOf(log *slog.Logger, turn store.Turn) *slog.Logger {
+	t := turn.Task
+	log = log.With("task", t.Kind)
+	for _, attr := range []slog.Attr{
+		slog.String("delivery", turn.Delivery), slog.Int64("installation", t.Installation),
+		slog.Int("pull_request", t.Number), slog.String("ref", t.Ref), slog.String("commit", t.Commit),
+	} {
+		if value := attr.Value.String(); value != "" && value != "0" {
+			log = log.With(attr)
+		}
+	}
+	return log
+}
+
+// reschedule decides when a run that ended with err is followed by another.
+func (r *run) reschedule(ctx context.Context, err error) metrics.Result {
+	if until, limited := githubapp.Limited(err); limited {
+		r.log.InfoContext(ctx, "rate limited", "until", until)
+		r.due = until
+		return metrics.Limited
 	}
 	if err == nil {
-		return store.Next{Due: r.due}
+		return metrics.Done
 	}
-	r.log.ErrorContext(ctx, "task failed", "failures", failures+1, "error", err)
+	if errors.Is(ctx.Err(), context.Canceled) || errors.Is(err, store.ErrTakenOver) {
+		r.log.WarnContext(ctx, "task interrupted", "error", err)
+		return metrics.Failed
+	}
+	r.log.ErrorContext(ctx, "task failed", "failures", r.failures+1, "error", err)
 	switch {
-	case t.Kind == task.Post, !permanent(err) && failures < mostFailures: // a clock may be waiting for a message
-		r.runAgainBy(w.Now().Add(min(time.Second<<min(failures, 20), longestBackoff)))
-	case !permanent(err):
-		r.runAgainBy(w.Now().Add(sweepEvery))
+	case r.task.Kind == task.Post, !permanent(err) && r.failures < mostFailures: // a clock may be waiting for a message
+		r.runAgainBy(r.Now().Add(min(time.Second<<min(r.failures, 20), longestBackoff)))
+	case !permanent(err), r.task.Kind == task.Sweep:
+		r.runAgainBy(r.Now().Add(longestUnswept))
 	}
-	return store.Next{Due: r.due, Failed: true}
+	return metrics.Failed
 }
 
 func (r *run) do(ctx context.Context) (err error) {
@@ -92,13 +120,14 @@ func (r *run) do(ctx context.Context) (err error) {
 		r.github = r.GitHub.Installation(r.repo.Installation).Repo(r.repo.Owner, r.repo.Name)
 		r.log = r.log.With("installation", r.repo.Installation, "repository", r.repo.FullName())
 	}
-	if until := r.holdBack(r.service(), time.Time{}); until.After(r.Now()) {
-		r.due = until
-		return nil
+	if r.crashes >= mostCrashes && r.task.Kind != task.Pull && r.task.Kind != task.Group { // those say so on their checks
+		return errCrashes
 	}
 	switch r.task.Kind {
 	case task.Sweep:
 		return r.sweep(ctx)
+	case task.Redeliver:
+		return r.redeliver(ctx)
 	case task.Installation:
 		return r.listRepositories(ctx)
 	case task.Repository:
@@ -121,32 +150,19 @@ func (r *run) do(ctx context.Context) (err error) {
 	return fmt.Errorf("%w: no such kind of task", errInternal)
 }
 
-// service names what rate limits apply to: an installation, or else the task alone.
-func (r *run) service() string {
-	if installation := max(r.task.Installation, r.repo.Installation); installation != 0 {
-		return fmt.Sprint(installation)
-	}
-	return r.task.Key()
-}
-
 // runAgainBy asks for another run no later than a time, unless that is zero.
 func (r *run) runAgainBy(t time.Time) { r.due = policy.Earliest(r.due, t) }
 
-// holdBack keeps calls to a service from being made before a time, and returns
-// when they may be made. A zero time only asks.
-func (w *Worker) holdBack(service string, until time.Time) time.Time {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if until.After(w.limited[service]) {
-		if w.limited == nil {
-			w.limited = map[string]time.Time{}
-		}
-		w.limited[service] = until
-	}
-	return w.limited[service]
+// reviewed counts and logs a review.
+func (r *run) reviewed(ctx context.Context, outcome policy.Outcome, failed bool) {
+	took := time.Since(r.began)
+	r.log.InfoContext(ctx, "reviewed", "verdict", r.Metrics.Reviewed(outcome, failed, took), "took", took.Round(time.Millisecond))
 }
 
-var errInternal = errors.New("internal error")
+var (
+	errInternal = errors.New("internal error")
+	errCrashes  = fmt.Errorf("%w: the server died %d times in a row while it was at this, perhaps for lack of memory", errInternal, mostCrashes)
+)
 
 // guarded makes a panic an error, so that one poisonous file fails one review.
 func guarded(log *slog.Logger, work func() error) (err error) {
@@ -167,6 +183,6 @@ func permanent(err error) bool {
 
 // worthRetrying reports whether a failed review should be tried again before anybody is told.
 func (r *run) worthRetrying(err error) bool {
-	_, limited := githubapp.RetryAfter(err)
+	_, limited := githubapp.Limited(err)
 	return err != nil && (limited || errors.Is(err, context.Canceled) || !permanent(err) && r.failures < patience)
 }

@@ -39,6 +39,14 @@ CREATE TABLE marks (
     at   BIGINT NOT NULL
 );
 
+-- Webhooks that GitHub failed to deliver, and when to ask for each again.
+CREATE TABLE missed (
+    delivery TEXT PRIMARY KEY,
+    attempt  BIGINT NOT NULL,
+    asked    INTEGER NOT NULL,
+    due      BIGINT NOT NULL
+);
+
 -- When a survey was last asked for.
 ALTER TABLE repositories ADD COLUMN swept BIGINT NOT NULL DEFAULT 0;
 

@@ -1,0 +1,150 @@
+package githubapp
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"strconv"
+	"sync"
+	"time"
+)
+
+// Holds remembers, for all replicas and over restarts, when a service may be called again.
+type Holds interface {
+	HeldUntil(ctx context.Context, service string) (time.Time, error)
+	// Hold takes a wait of 0 for one that the service didn't name.
+	Hold(ctx context.Context, service string, wait time.Duration) (time.Time, error)
+}
+
+// Meter is told of each answer. Remaining is -1 where GitHub doesn't say.
+type Meter interface {
+	GitHubAnswered(installation int64, status, remaining int)
+}
+
+// LimitError is a call that met a rate limit, or was not made because another had.
+type LimitError struct{ Until time.Time }
+
+func (e *LimitError) Error() string {
+	return "GitHub's rate limit is reached until " + e.Until.UTC().Format(time.TimeOnly) + " UTC"
+}
+
+// throttle is the transport under all of an installation's calls, git's and
+// those for tokens too. That of installation 0 has the App's own.
+type throttle struct {
+	config       *Config
+	installation int64
+	// recording keeps calls from slipping out while a hold is being stored.
+	recording sync.RWMutex
+}
+
+// connections are kept for as many calls as may be under way, not for the default two.
+var connections = func() http.RoundTripper {
+	transport := http.DefaultTransport.(*http.Transport).Clone() //nolint:errcheck // the package documents its type
+	transport.MaxIdleConnsPerHost, transport.ResponseHeaderTimeout = 32, time.Minute
+	return transport
+}()
+
+const remainingHeader = "X-RateLimit-Remaining"
+
+func (t *throttle) service() string { return fmt.Sprint("github/", t.installation) }
+
+func (t *throttle) RoundTrip(request *http.Request) (*http.Response, error) {
+	if err := t.check(request.Context()); err != nil {
+		if request.Body != nil {
+			_ = request.Body.Close() // a transport must, and it was never read
+		}
+		return nil, err
+	}
+	response, err := connections.RoundTrip(request)
+	if t.config.Meter != nil {
+		t.measure(response)
+	}
+	if err != nil {
+		return nil, err
+	}
+	wait, refused := limitOf(response)
+	if !refused && wait == 0 {
+		return response, nil
+	}
+	until, err := t.hold(request.Context(), wait)
+	if !refused {
+		// It was the last call allowed. go-github would keep a second hold, of its own.
+		response.Header.Del(remainingHeader)
+		response.Header.Del("X-RateLimit-Reset")
+		return response, nil
+	}
+	_ = response.Body.Close() // it was only read
+	if err != nil {
+		return nil, err
+	}
+	return nil, &LimitError{until}
+}
+
+func (t *throttle) check(ctx context.Context) error {
+	if t.config.Holds == nil {
+		return nil
+	}
+	t.recording.RLock()
+	defer t.recording.RUnlock()
+	until, err := t.config.Holds.HeldUntil(ctx, t.service())
+	if err == nil && until.After(t.config.Now()) {
+		return &LimitError{until}
+	}
+	return err
+}
+
+func (t *throttle) hold(ctx context.Context, wait time.Duration) (time.Time, error) {
+	if t.config.Holds == nil {
+		return time.Now().Add(cmp.Or(wait, time.Minute)), nil
+	}
+	t.recording.Lock()
+	defer t.recording.Unlock()
+	return t.config.Holds.Hold(ctx, t.service(), wait)
+}
+
+func (t *throttle) measure(response *http.Response) {
+	status, remaining := 0, -1
+	if response != nil {
+		status = response.StatusCode
+		if n, err := strconv.Atoi(response.Header.Get(remainingHeader)); err == nil {
+			remaining = n
+		}
+	}
+	t.config.Meter.GitHubAnswered(t.installation, status, remaining)
+}
+
+// limitOf reports whether an answer refuses a call for a rate limit, and how long
+// it says to make no other: 0 if it doesn't say.
+func limitOf(response *http.Response) (wait time.Duration, refused bool) {
+	header := response.Header
+	if reset, err := strconv.ParseInt(header.Get("X-RateLimit-Reset"), 10, 64); err == nil && header.Get(remainingHeader) == "0" {
+		now, err := http.ParseTime(header.Get("Date")) // the reset is by GitHub's clock
+		if err != nil {
+			now = time.Now()
+		}
+		wait = max(time.Unix(reset, 0).Sub(now), time.Second)
+	}
+	if response.StatusCode != http.StatusForbidden && response.StatusCode != http.StatusTooManyRequests {
+		return wait, false
+	}
+	if seconds, err := strconv.Atoi(header.Get("Retry-After")); err == nil {
+		wait = max(wait, time.Duration(seconds)*time.Second, time.Second)
+	}
+	return wait, wait > 0 || response.StatusCode == http.StatusTooManyRequests || bytes.Contains(peek(response), []byte("rate limit"))
+}
+
+// peek returns the start of a body, and leaves it to be read.
+func peek(response *http.Response) []byte {
+	if response.Body == nil {
+		return nil
+	}
+	start, _ := io.ReadAll(io.LimitReader(response.Body, 1024)) // the next reader meets the same error
+	response.Body = struct {
+		io.Reader
+		io.Closer
+	}{io.MultiReader(bytes.NewReader(start), response.Body), response.Body}
+	return start
+}
