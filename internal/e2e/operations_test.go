@@ -81,6 +81,7 @@ func (w *world) await(what string, happened func() bool) {
 
 func TestMetricsAndLogs(t *testing.T) {
 	w := installed(t, original, settings())
+	w.must(w.harbor.LimitRate(sandbox.Limits{Requests: 5000}))
 	w.open(withCoupon)
 	p := w.open(noCustomer)
 	w.fail(sandbox.Fault{Path: "/chat.postMessage", Times: forever})
