@@ -18,4 +18,11 @@ spec:
           - {path: /, pathType: Exact, backend: &server {service: {name: contractbot, port: {name: http}}}}
           - {path: /api, pathType: Prefix, backend: *server}
           - {path: /assets, pathType: Prefix, backend: *server}
-          - {path: /webhook, pathType: Exact, backend: *server}
+          - {path: /coming, pathType: Prefix, backend: *server}
+          - {path: /contracts, pathType: Prefix, backend: *server}
+          - {path: /health, pathType: Prefix, backend: *server}
+          - {path: /reviews, pathType: Prefix, backend: *server}
+          - {path: /setup, pathType: Prefix, backend: *server}
+          - {path: /signin, pathType: Prefix, backend: *server}
+          - {path: /signout, pathType: Prefix, backend: *server}
+          - {path: /webhook, pathType: Prefix, backend: *server}
