@@ -28,6 +28,8 @@ func (p *play) meanwhile() {
 	p.quiet = true
 	p.act("producer merges the change to total", p.squash)
 	p.act("five more repositories get the App", p.addRepositories)
+	p.propose("analytics", "Read buyer_uuid", ".github/contract-consumers.yml", "customer_id", "buyer_uuid")
+	p.merge()
 	p.act("the warehouse's jobs report their lineage", p.postLineage)
 
 	p.wait(contract.Day, "a day passes")
@@ -46,6 +48,13 @@ func (p *play) meanwhile() {
 	p.comment("admin", "/contract override Card digits must leave the topic before Friday's audit.")
 	p.expect("success")
 	p.merge()
+
+	p.propose("storefront", "Require referrer", "events/page_views.schema.json", `["path"]`, `["path", "referrer"]`)
+	p.expect("failure")
+	p.act("admin merges it past the check", func() error {
+		_, err := p.pull.Merge("admin", sandbox.Bypass)
+		return err
+	})
 
 	p.wait(contract.Day, "a day passes")
 	p.propose("logistics", "Give weight in kilograms", shipments, "1.5.0", "2.0.0", "unit: g", "unit: kg")

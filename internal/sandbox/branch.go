@@ -62,6 +62,9 @@ func (r *Repository) tip(branch string) *object.Commit { return r.refs[branchPre
 
 // resolve returns the commit that a SHA, a branch or a ref names, or nil.
 func (r *Repository) resolve(revision string) *object.Commit {
+	if revision == "HEAD" {
+		revision = DefaultBranch
+	}
 	return cmp.Or(r.commit(revision), r.tip(revision), r.refs["refs/"+revision], r.refs[revision])
 }
 

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -37,6 +38,13 @@ type ChangedFile struct {
 	Status               string
 	Additions, Deletions int
 	Patch                string // empty for a binary, huge or merely renamed file
+}
+
+// Change is a commit, and how it differs from its first parent.
+type Change struct {
+	SHA, Message, Author string
+	At                   time.Time
+	Files                []ChangedFile
 }
 
 // Repositories returns every account's, in order of the accounts' creation and then their own.
@@ -81,6 +89,19 @@ func (r *Repository) File(revision, path string) (string, bool) {
 	return content, err == nil
 }
 
+// Change describes the commit that a branch or a SHA names.
+func (r *Repository) Change(revision string) (Change, error) {
+	r.sandbox.mu.Lock()
+	defer r.sandbox.mu.Unlock()
+	commit := r.resolve(revision)
+	if commit == nil {
+		return Change{}, fmt.Errorf("%s has no revision %q", r.fullName(), revision)
+	}
+	parent, _ := commit.Parent(0) // a root has none
+	files, err := r.objects.diff(parent, commit)
+	return Change{commit.Hash.String(), commit.Message, commit.Author.Name, commit.Author.When, each(files, fileDiff.changed)}, err
+}
+
 // URL is the address of the pull request's page.
 func (p *PullRequest) URL() string {
 	p.repo.sandbox.mu.Lock()
@@ -107,7 +128,11 @@ func (p *PullRequest) Files() ([]ChangedFile, error) {
 	p.repo.sandbox.mu.Lock()
 	defer p.repo.sandbox.mu.Unlock()
 	files, err := p.files()
-	return each(files, func(d fileDiff) ChangedFile { return ChangedFile{d.path, d.status, d.additions, d.deletions, d.patch} }), err
+	return each(files, fileDiff.changed), err
+}
+
+func (d fileDiff) changed() ChangedFile {
+	return ChangedFile{d.path, d.status, d.additions, d.deletions, d.patch}
 }
 
 func (p *PullRequest) remember(actor string, payload event) {

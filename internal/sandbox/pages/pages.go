@@ -1,5 +1,5 @@
-// Package pages shows what is in a sandbox to a browser: its pull requests and
-// files, at the addresses that its API gives for them, and its Slack channels.
+// Package pages shows what is in a sandbox to a browser: its pull requests, commits
+// and files, at the addresses that its API gives for them, and its Slack channels.
 package pages
 
 import (
@@ -19,6 +19,7 @@ var templates embed.FS
 
 var (
 	channelPage = parse("channel")
+	commitPage  = parse("commit")
 	filePage    = parse("file")
 	indexPage   = parse("index")
 	missingPage = parse("missing")
@@ -49,6 +50,7 @@ func New(s *sandbox.Sandbox, links ...Link) http.Handler {
 	routes.HandleFunc("GET /slack/channels/{channel}", site.channel)
 	routes.HandleFunc("GET /{owner}/{repo}", site.inRepository(site.repository))
 	routes.HandleFunc("GET /{owner}/{repo}/pull/{number}", site.inRepository(pull))
+	routes.HandleFunc("GET /{owner}/{repo}/commit/{revision}", site.inRepository(commit))
 	routes.HandleFunc("GET /{owner}/{repo}/blob/{revision}/{path...}", site.inRepository(file))
 	routes.HandleFunc("GET /", func(w http.ResponseWriter, _ *http.Request) { missing(w) })
 	return routes
@@ -98,20 +100,4 @@ func (s site) list(w http.ResponseWriter, repositories ...*sandbox.Repository) {
 		page.Repositories = append(page.Repositories, listed)
 	}
 	frame.Show(w, http.StatusOK, indexPage, page)
-}
-
-func file(w http.ResponseWriter, r *http.Request, repo *sandbox.Repository) {
-	page := struct {
-		Repository, Revision, Path string
-		Lines                      []line
-	}{Repository: repo.FullName(), Revision: r.PathValue("revision"), Path: r.PathValue("path")}
-	content, ok := repo.File(page.Revision, page.Path)
-	if !ok {
-		missing(w)
-		return
-	}
-	for text := range strings.Lines(content) {
-		page.Lines = append(page.Lines, line{New: len(page.Lines) + 1, Text: strings.TrimSuffix(text, "\n")})
-	}
-	frame.Show(w, http.StatusOK, filePage, page)
 }

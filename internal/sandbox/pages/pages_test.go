@@ -62,6 +62,7 @@ func TestPullRequest(t *testing.T) {
 	must(s.pull.Merge("admin", sandbox.Bypass))
 	s.shows("/harbor/checkout/pull/1", http.StatusOK, "pill merged", "merged this", "&lt;new&gt;")
 	s.shows("/harbor/checkout/blob/main/a.txt", http.StatusOK, `id="L1"`, "&lt;new&gt;")
+	s.shows("/harbor/checkout/commit/HEAD", http.StatusOK, "Merge pull request #1", "admin", ">old<", "&lt;new&gt;")
 	for _, path := range []string{"/harbor/checkout/pull/2", "/harbor/checkout/pull/0", "/harbor/none", "/harbor/checkout/blob/main/none", "/slack/channels/none", "/none"} {
 		s.shows(path, http.StatusNotFound, "No such page")
 	}
