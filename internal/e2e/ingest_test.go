@@ -5,7 +5,6 @@ import (
 	"compress/gzip"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -49,18 +48,13 @@ func (s shell) exits(status int, args ...string) string {
 	return string(output)
 }
 
-// post sends a body with the ingest token, and returns the answer whole but for its date.
-func (w *world) post(path string, body []byte, encoding string) (status int, answer string) {
+// post sends a body with the ingest token.
+func (w *world) post(path string, body []byte, encoding string) reply {
 	w.t.Helper()
 	request, err := http.NewRequestWithContext(w.t.Context(), http.MethodPost, w.ServerURL()+path, bytes.NewReader(body))
 	w.must(err)
 	request.Header = http.Header{"Authorization": {"Bearer " + ingestToken}, "Content-Encoding": {encoding}}
-	response, err := http.DefaultClient.Do(request)
-	w.must(err)
-	body, err = io.ReadAll(response.Body)
-	w.do(errors.Join(err, response.Body.Close()))
-	response.Header.Del("Date")
-	return response.StatusCode, fmt.Sprint(response.Header, string(body))
+	return w.exchange(request)
 }
 
 // validations stops the server, and returns a line for each result that it keeps of orders.
@@ -145,18 +139,16 @@ func TestAJobLearnsNothingAndStoresNoRubbish(t *testing.T) {
 	const path, sound = "/api/v1/validations", `{"contract": "orders", "repository": "harbor/checkout", "source": "job", "at": "2026-03-01T00:00:00Z", "held": 1}`
 	changed := func(old, replacement string) []byte { return []byte(strings.Replace(sound, old, replacement, 1)) }
 
-	_, known := w.post(path, []byte(sound), "")
+	known := w.post(path, []byte(sound), "")
 	for _, body := range [][]byte{changed("orders", "payroll"), changed("checkout", "payroll")} {
-		status, unknown := w.post(path, body, "")
-		equal(w, "the answer to "+string(body), fmt.Sprint(status, unknown), fmt.Sprint(http.StatusAccepted, known))
+		equal(w, "the answer to "+string(body), w.post(path, body, ""), known)
 	}
 	for _, body := range [][]byte{
 		nil, []byte("[]"), changed("job", `j\u0000b`), changed("orders", `\u0000`), changed("checkout", `\u0000`), changed("job", strings.Repeat("j", 301)),
 		changed(`"at"`, `"on"`), changed(`"repository"`, `"blob"`), changed(`"repository"`, `"repo"`), changed(`"held": 1`, `"held": 0`),
 		changed(`"held"`, `"bad": -1, "held"`), changed(`"held"`, `"breaches": [{"clause": "one that the counts hide"}], "held"`),
 	} {
-		status, _ := w.post(path, body, "")
-		equal(w, "the answer to "+string(body), status, http.StatusBadRequest)
+		equal(w, "the answer to "+string(body), w.post(path, body, "").status, http.StatusBadRequest)
 	}
 
 	var zipped bytes.Buffer
@@ -164,10 +156,8 @@ func TestAJobLearnsNothingAndStoresNoRubbish(t *testing.T) {
 	_, err := zipper.Write(make([]byte, 11<<20))
 	w.must(errors.Join(err, zipper.Close()))
 	for _, route := range []string{path, "/api/v1/lineage"} {
-		status, _ := w.post(route, zipped.Bytes(), "gzip")
-		equal(w, "a body that inflates, at "+route, status, http.StatusRequestEntityTooLarge)
-		status, _ = w.post(route, []byte(sound), "gzip")
-		equal(w, "a body that is not gzip, at "+route, status, http.StatusBadRequest)
+		equal(w, "a body that inflates, at "+route, w.post(route, zipped.Bytes(), "gzip").status, http.StatusRequestEntityTooLarge)
+		equal(w, "a body that is not gzip, at "+route, w.post(route, []byte(sound), "gzip").status, http.StatusBadRequest)
 	}
 	equal(w, "the results", w.validations(), "checkout  job: 0/0 bad [], once broken false\n")
 }

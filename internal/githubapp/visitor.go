@@ -24,7 +24,7 @@ func (a *App) OAuthEndpoint() oauth2.Endpoint {
 // Readable asks whose a token is, and returns the sorted IDs of the repositories
 // that it can read. An installation's token, such as that of Actions, has no login.
 func (a *App) Readable(ctx context.Context, token string) (login string, ids []int64, err error) {
-	v := visitor{a.client(&oauth2.Transport{Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token})})}
+	v := visitor{a.client(bearer(token))}
 	var list func(context.Context) ([]*github.Repository, error)
 	kind, _, _ := strings.Cut(token, "_")
 	switch kind {
@@ -59,6 +59,15 @@ func (a *App) Readable(ctx context.Context, token string) (login string, ids []i
 	}
 	slices.Sort(ids)
 	return user.GetLogin(), slices.Compact(ids), nil
+}
+
+// bearer adds a token to requests. The transport of oauth2 would log a complaint at each time-out.
+type bearer string
+
+func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.Header.Set("Authorization", "Bearer "+string(b))
+	return http.DefaultTransport.RoundTrip(request)
 }
 
 // visitor calls GitHub with someone else's token.

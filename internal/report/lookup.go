@@ -106,7 +106,8 @@ func (r ReadershipResult) Readership() Readership {
 		var reader consumers.Reader
 		reader.Name, reader.Owners, reader.Slack, reader.Fields, reader.Via = each.Name, each.Owners, each.Slack, each.Fields, each.Via
 		reader.Origin = consumers.Origin{
-			Kind: consumers.Kind(each.Source), Repository: each.Repository, Pos: contract.Pos{File: each.File, Line: each.Line}, Seen: each.Seen,
+			Kind: consumers.Kind(each.Source), Repository: each.Repository, RepositoryID: each.RepositoryID,
+			Pos: contract.Pos{File: each.File, Line: each.Line}, Seen: each.Seen,
 		}
 		answer.Readers = append(answer.Readers, reader)
 	}
