@@ -3,6 +3,8 @@ package catalogue
 import (
 	"errors"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/contractbot/contractbot/internal/consumers"
 	"github.com/contractbot/contractbot/internal/contract"
@@ -122,9 +124,18 @@ func (v *View) named(repository int64, name string) ([]store.Registered, error) 
 func promisesOf(promises []contract.Promise) []Promise {
 	all := make([]Promise, len(promises))
 	for i, p := range promises {
-		all[i] = Promise{p.Name, p.Field, p.Terms()}
+		all[i] = Promise{p.Name, p.Field, inWords(p)}
 	}
 	return all
+}
+
+// inWords is a promise's terms, with a share as a percentage.
+func inWords(p contract.Promise) string {
+	level, isRate := p.Level, strings.Contains(p.Name, "_per_") || p.Name == "throughput"
+	if level.Period || level.Stronger == contract.Unranked || level.Value > 1 || isRate {
+		return p.Terms()
+	}
+	return strconv.FormatFloat(100*level.Value, 'g', 12, 64) + "%" + strings.TrimPrefix(p.Terms(), level.String())
 }
 
 func termsOf(c *contract.Contract) Terms {
