@@ -3,6 +3,7 @@
 package manifest
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -54,12 +55,24 @@ func (needs Needs) Without(names ...string) Needs {
 	return slices.DeleteFunc(slices.Clone(needs), func(need Need) bool { return slices.Contains(names, need.Name) })
 }
 
+var ladder = []string{"read", "write", "admin"}
+
 // Unmet returns the permissions that granted lacks, or has with too little access.
 func (needs Needs) Unmet(granted map[string]string) Needs {
-	ladder := []string{"read", "write", "admin"}
 	return slices.DeleteFunc(slices.Clone(needs), func(need Need) bool {
 		return slices.Index(ladder, granted[need.Name]) >= slices.Index(ladder, need.Access)
 	})
+}
+
+// Surplus returns what granted has beyond the permissions needed, each as "name: access".
+func (needs Needs) Surplus(granted map[string]string) (surplus []string) {
+	for _, name := range slices.Sorted(maps.Keys(granted)) {
+		i := slices.Index(needs.Names(), name)
+		if i < 0 || slices.Index(ladder, granted[name]) > slices.Index(ladder, needs[i].Access) {
+			surplus = append(surplus, name+": "+granted[name])
+		}
+	}
+	return surplus
 }
 
 // App is the GitHub App's manifest.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/contractbot/contractbot/internal/page"
 	"github.com/contractbot/contractbot/internal/setup"
+	"github.com/contractbot/contractbot/internal/store"
 )
 
 // Resolved fills the gaps in c with what the set-up page saved. It refuses
@@ -45,6 +46,7 @@ func (s *Server) openSetup(config Config) (_ http.Handler, err error) {
 		Start: func(ctx context.Context, credentials setup.Credentials) error {
 			return s.start(ctx, config.with(credentials))
 		},
+		Sweep: func(ctx context.Context) error { return s.store.Write(ctx, (*store.Tx).SweepAll) },
 	}); err != nil {
 		return nil, err
 	}

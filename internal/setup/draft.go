@@ -12,6 +12,7 @@ import (
 	"github.com/contractbot/contractbot/internal/githubapp"
 	"github.com/contractbot/contractbot/internal/manifest"
 	"github.com/contractbot/contractbot/internal/page"
+	"github.com/contractbot/contractbot/internal/phrase"
 )
 
 // draft is an App that is about to be registered.
@@ -150,9 +151,11 @@ func (d draft) manifest(app manifest.App) string {
 	return string(text)
 }
 
-// spell writes 5m0s as 5m.
 func spell(d time.Duration) string {
-	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
+	if d%time.Minute == 0 {
+		return phrase.Count(int(d.Minutes()), "minute")
+	}
+	return phrase.Count(int(d.Seconds()), "second")
 }
 
 func sentence(err error) string {

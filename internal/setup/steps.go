@@ -109,6 +109,9 @@ func (z *Wizard) installed(w http.ResponseWriter, r *http.Request) {
 			"If you made it on GitHub, it works all the same.", page.Link{Text: "See the next steps", URL: "/setup"})
 		return
 	}
+	if err := z.Sweep(r.Context()); err != nil {
+		z.Log.WarnContext(r.Context(), "the installation waits for its webhook, or the next sweep", "error", err)
+	}
 	home(w, r)
 }
 

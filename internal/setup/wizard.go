@@ -28,6 +28,8 @@ type Config struct {
 	SweepInterval time.Duration
 	// Start puts credentials to work, in place of any before them.
 	Start func(context.Context, Credentials) error
+	// Sweep has the server look for what no webhook has told it.
+	Sweep func(context.Context) error
 	Now   func() time.Time
 	Log   *slog.Logger
 }
