@@ -9,19 +9,20 @@ import (
 	"github.com/contractbot/contractbot/internal/policy"
 	"github.com/contractbot/contractbot/internal/report"
 	"github.com/contractbot/contractbot/internal/review"
-	"github.com/contractbot/contractbot/internal/store"
 )
 
 // Review is the latest of a pull request, a merge group or a branch.
 type Review struct {
 	Repository Repository `json:"repository"`
 	Pull       int        `json:"pull_request,omitempty"`
+	PullTitle  string     `json:"pull_request_title,omitempty"`
+	Author     string     `json:"author,omitempty"`
 	Commit     string     `json:"commit"`
 	// Date is zero for one from before reviews were kept, which has only its outcome and title.
 	Date time.Time `json:"date,omitzero"`
 	// AllConsumers says that the viewer may know of any consumer that is on record.
 	AllConsumers bool `json:"all_consumers"`
-	store.Review
+	report.Whole
 }
 
 // Review returns that of a pull request or, with no number, of a commit.
@@ -37,16 +38,15 @@ func (v *View) Review(repository int64, number int, commit string) (Review, erro
 	if err != nil {
 		return Review{}, orNotFound(err)
 	}
-	r := Review{Repository: v.repositoryOf(repo), Pull: stored.Subject.Number, Commit: stored.Commit, Date: stored.At, AllConsumers: v.seesAll(repo.Installation)}
+	r := Review{Repository: v.repositoryOf(repo), Pull: stored.Subject.Number, Commit: stored.Commit, Date: stored.At}
 	if stored.Review == nil {
 		r.Whole = report.WholeOf(&review.Review{})
 		r.Outcome, r.Title = stored.Outcome.String(), stored.Title
 		return r, v.err
 	}
-	r.Review = *stored.Review
-	censor := v.censorOf(repo.Installation, r.Consumers)
-	censor.review(&r.Whole)
-	if !r.AllConsumers {
+	r.PullTitle, r.Author, r.Whole = stored.Review.PullTitle, stored.Review.Author, stored.Review.Whole
+	v.censorOf(stored.Review.Installation, r.Consumers).review(&r.Whole)
+	if r.AllConsumers = v.seesAll(stored.Review.Installation); !r.AllConsumers {
 		withholdHints(&r.Whole)
 	}
 	return r, v.err

@@ -51,7 +51,7 @@ func TestTheCataloguesPagesInABrowser(t *testing.T) {
 	shows("found", "1 contract", "shipping.zip")
 	b.press(kb.Tab + kb.Enter + kb.Tab + kb.Tab + kb.Tab)
 	b.enter()
-	shows("contract", "checkout-oncall@harbor.example", "99.9%", "in cents", "Read channel instead", "A breaking change is coming", "through stg_sales", "kafka-sample", "Record the voucher")
+	shows("contract", "checkout-oncall@harbor.example", "99.9%", "in cents", "Read channel instead", "buyer_email was removed", "Every field is read by archive, etl/fraud_scores", "through stg_sales", "kafka-sample", "Record the voucher")
 	equal(w.world, "boxes in the picture", b.count("svg rect"), 8)
 	equal(w.world, "rows that say the same", b.count(".consumers tbody tr"), 7)
 
@@ -66,7 +66,7 @@ func TestTheCataloguesPagesInABrowser(t *testing.T) {
 	w.says(b.text("main"), "Version 1.0.0")
 
 	b.follow("header [href='/coming']")
-	shows("coming", "in 13 days", "holds", "The books close that week", "acknowledged", "still reads it")
+	shows("coming", "in 13 days", "holds", "The books close that week", "acknowledged", "still read by")
 	b.follow("header [href='/health']")
 	shows("health", "Legal asked for it to go today", "the newest record is 41m old")
 	b.follow("#bypasses .name")

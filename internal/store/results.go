@@ -48,6 +48,8 @@ type Review struct {
 	// PullTitle and Author are its pull request's, if it has one.
 	PullTitle string `json:"pull_request_title,omitempty"`
 	Author    string `json:"author,omitempty"`
+	// Installation is the one whose inventory it drew on. A repository can be moved to another.
+	Installation int64 `json:"installation,omitempty"`
 	report.Whole
 }
 
@@ -83,6 +85,7 @@ func (s *Store) Reviewed(ctx context.Context, repository int64, number int, comm
 
 // SaveResult replaces a subject's result, and has the checks published that it bears on.
 func (tx *Tx) SaveResult(subject task.Task, commit string, output Output) {
+	output.Review.Installation = tx.repository(subject.Repository).Installation
 	left := firstIn(tx, only[string], `SELECT sha FROM results WHERE subject = $1`, subject.Key())
 	tx.exec(`INSERT INTO results (subject, task, repository, sha, open, result, review, reviewed) VALUES ($1, $2, $3, $4, TRUE, $5, $6, $7)
 		ON CONFLICT (subject) DO UPDATE SET sha = $4, open = TRUE, result = $5, review = $6, reviewed = $7`,

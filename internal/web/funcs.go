@@ -18,7 +18,7 @@ import (
 )
 
 var funcs = template.FuncMap{
-	"date": policy.Date, "moment": policy.Moment, "away": away,
+	"date": timeElement(policy.Date), "moment": timeElement(policy.Moment), "plain_date": policy.Date, "away": away, "answering": answering,
 	"count": phrase.Count, "number": phrase.Number,
 	"join": strings.Join, "sentence": sentence, "short": func(commit string) string { return commit[:min(len(commit), 7)] },
 	"spaced": func(name string) string { return strings.ReplaceAll(name, "_", " ") },
@@ -56,12 +56,29 @@ func sentence(text string) string {
 	return string(unicode.ToUpper(initial)) + text[size:]
 }
 
+func timeElement(spell func(time.Time) string) func(time.Time) template.HTML {
+	return func(t time.Time) template.HTML {
+		return template.HTML(`<time datetime="` + t.UTC().Format(time.RFC3339) + `">` + spell(t) + `</time>`) //nolint:gosec // a time has no markup in it
+	}
+}
+
+// answering names the consumers that gave an answer.
+func answering(answer catalogue.Answer, stances []catalogue.Stance) (names []string) {
+	for _, stance := range stances {
+		if stance.Answer == answer {
+			names = append(names, stance.Name)
+		}
+	}
+	return names
+}
+
 // away says how long it is until a time.
 func away(now, then time.Time) string {
-	if hours := then.Sub(now).Hours(); hours < 36 {
+	hours := then.Sub(now).Hours()
+	if hours < 36 {
 		return "in " + report.Count(int(math.Ceil(hours)), "hour")
 	}
-	return "in " + report.Count(int(math.Round(then.Sub(now).Hours()/24)), "day")
+	return "in " + report.Count(int(math.Round(hours/24)), "day")
 }
 
 // nested is a field's path, parted at its last dot.

@@ -79,21 +79,22 @@ type contractPage struct {
 	catalogue.Contract
 	Changelog catalogue.Changelog
 	Picture   picture
-	// ReadAll counts the consumers that name no fields. The others count what is left out.
-	ReadAll, MoreFields, MoreConsumers int
+	// ReadAll are the consumers that name no fields.
+	ReadAll []string
+	// These count what is left out.
+	MoreFields, MoreConsumers int
 }
 
 func contractPageOf(v *catalogue.View, r *http.Request) (p contractPage, err error) {
 	if p.Contract, err = oneContract(v, r); err != nil {
 		return p, err
 	}
-	readAll := map[[2]string]bool{}
 	for _, c := range p.Consumers {
-		if len(c.Fields) == 0 {
-			readAll[[2]string{c.Repository, c.Name}] = true
+		if len(c.Fields) == 0 && !slices.Contains(p.ReadAll, c.Name) {
+			p.ReadAll = append(p.ReadAll, c.Name)
 		}
 	}
-	p.Picture, p.ReadAll = draw(p.Name, p.Consumers), len(readAll)
+	p.Picture = draw(p.Name, p.Consumers)
 	p.Fields, p.MoreFields = first(p.Fields, mostFields)
 	p.Consumers, p.MoreConsumers = first(p.Consumers, mostConsumers)
 	p.Changelog, err = v.Changelog(p.ID, catalogue.Paging{Number: 1, Size: mostVersions})

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/contractbot/contractbot/internal/consumers"
 	"github.com/contractbot/contractbot/internal/report"
@@ -11,12 +12,13 @@ import (
 
 // The measures of a picture, in pixels, and how much fits in one.
 const (
-	boxWidth, boxHeight = 208, 48
-	columnGap, rowGap   = 56, 12
-	mostBoxes           = 30
-	mostColumns         = 5
-	nameRunes           = 24
-	captionRunes        = 30
+	boxHeight, padding    = 48, 12
+	nameRune, captionRune = 7.6, 6.5
+	columnGap, rowGap     = 44, 12
+	mostBoxes             = 30
+	mostColumns           = 5
+	nameRunes             = 32
+	captionRunes          = 36
 )
 
 // picture is what lies downstream of a contract, as a tree that grows to the right.
@@ -27,6 +29,9 @@ type picture struct {
 	Edges []string
 	// More counts the consumers that didn't fit.
 	More int
+
+	// widths has each column's.
+	widths [mostColumns]int
 }
 
 type box struct {
@@ -37,14 +42,18 @@ type box struct {
 	fed []*box
 }
 
-func newBox(name, caption string) *box {
-	return &box{Width: boxWidth, Height: boxHeight, Name: shorten(name, nameRunes), Caption: shorten(caption, captionRunes), Title: name}
+// add makes a box, and widens its column to fit it.
+func (p *picture) add(column int, name, caption string) *box {
+	b := &box{Height: boxHeight, Name: shorten(name, nameRunes), Caption: shorten(caption, captionRunes), Title: name}
+	text := max(nameRune*float64(utf8.RuneCountInString(b.Name)), captionRune*float64(utf8.RuneCountInString(b.Caption)))
+	p.widths[column], p.Boxes = max(p.widths[column], int(text)+2*padding), append(p.Boxes, b)
+	return b
 }
 
 // draw lays out consumers, which come nearest first. One that is reached by two routes is drawn on each.
 func draw(contract string, readers []report.ConsumerResult) picture {
-	root := newBox(contract, "this contract")
-	p := picture{Boxes: []*box{root}}
+	var p picture
+	root := p.add(0, contract, "this contract")
 	route := func(names ...string) string { return strings.Join(names, "\x00") }
 	byRoute, met := map[string]*box{"": root}, map[string]bool{}
 	for _, c := range readers {
@@ -57,28 +66,29 @@ func draw(contract string, readers []report.ConsumerResult) picture {
 			p.More++
 			continue
 		}
-		b := newBox(c.Name, origin(c))
-		byRoute[own], parent.fed, p.Boxes = b, append(parent.fed, b), append(p.Boxes, b)
+		byRoute[own] = p.add(len(c.Via)+1, c.Name, origin(c))
+		parent.fed = append(parent.fed, byRoute[own])
 	}
-	p.place(root, 1)
+	p.place(root, 0, 1)
 	p.Height -= rowGap - 2
 	return p
 }
 
 // place gives each leaf the next row, and puts a box level with the middle of those that it feeds.
-func (p *picture) place(b *box, x int) {
-	b.X, p.Width = x, max(p.Width, x+boxWidth+1)
+func (p *picture) place(b *box, column, x int) {
+	b.X, b.Width = x, p.widths[column]
+	right := x + b.Width
+	p.Width = max(p.Width, right+1)
 	if len(b.fed) == 0 {
 		b.Y, p.Height = p.Height+1, p.Height+boxHeight+rowGap
 		return
 	}
 	for _, next := range b.fed {
-		p.place(next, x+boxWidth+columnGap)
+		p.place(next, column+1, right+columnGap)
 	}
 	b.Y = (b.fed[0].Y + b.fed[len(b.fed)-1].Y) / 2
 	for _, next := range b.fed {
-		from, middle := x+boxWidth, x+boxWidth+columnGap/2
-		p.Edges = append(p.Edges, fmt.Sprintf("M%d %dC%d %[2]d %[3]d %d %d %[4]d", from, b.Y+boxHeight/2, middle, next.Y+boxHeight/2, next.X-7))
+		p.Edges = append(p.Edges, fmt.Sprintf("M%d %dC%d %[2]d %[3]d %d %d %[4]d", right, b.Y+boxHeight/2, right+columnGap/2, next.Y+boxHeight/2, next.X-7))
 	}
 }
 
