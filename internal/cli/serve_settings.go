@@ -67,6 +67,10 @@ func serverConfig(cmd *cobra.Command) (server.Config, error) {
 	config.GitHub.WebURL, config.GitHub.APIURL = s.address("GITHUB_URL"), s.text("GITHUB_API_URL")
 	// A key in a variable often has its line ends spelt out.
 	config.GitHub.PrivateKey = []byte(strings.ReplaceAll(s.secret("PRIVATE_KEY"), `\n`, "\n"))
+	// A replica that is given its database and its App keeps nothing.
+	if config.DataDir == "" && (config.DatabaseURL == "" || config.GitHub.ID == 0) {
+		s.refuse("DATA_DIR", "must be set, since this user has no home folder")
+	}
 	return config, errors.Join(s.errs...)
 }
 
@@ -130,7 +134,7 @@ func (s *serverSettings) log() *slog.Logger {
 	return slog.New(slog.NewTextHandler(s.cmd.ErrOrStderr(), nil))
 }
 
-// dataDir follows the XDG convention where it isn't given.
+// dataDir follows the XDG convention where it isn't given, and is empty for a user with no home.
 func (s *serverSettings) dataDir() string {
 	if folder := s.text("DATA_DIR"); folder != "" {
 		return folder
@@ -140,7 +144,7 @@ func (s *serverSettings) dataDir() string {
 	}
 	home, err := os.UserHomeDir()
 	if err != nil {
-		s.refuse("DATA_DIR", "must be set, since this user has no home folder")
+		return ""
 	}
 	return filepath.Join(home, ".local", "state", "contractbot")
 }

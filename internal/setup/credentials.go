@@ -69,13 +69,16 @@ func (c Credentials) missing() (variables []string) {
 	return variables
 }
 
-// Resolve lays the credentials given over those saved in a data folder. The
-// result is one App's, whole, or else has no App.
+// Resolve lays the credentials given over those saved in a data folder, if there
+// is one. The result is one App's, whole, or else has no App.
 func Resolve(given Credentials, dataDir string) (Credentials, error) {
 	folder := Folder(dataDir)
-	saved, err := load(folder)
-	if err != nil {
-		return given, fmt.Errorf("reading the saved credentials: %w", err)
+	var saved Credentials
+	if dataDir != "" {
+		var err error
+		if saved, err = load(folder); err != nil {
+			return given, fmt.Errorf("reading the saved credentials: %w", err)
+		}
 	}
 	agree := func(given, saved string) bool {
 		return given == "" || saved == "" || strings.EqualFold(strings.TrimRight(given, "/"), saved)

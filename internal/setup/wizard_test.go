@@ -3,6 +3,7 @@ package setup
 import (
 	"context"
 	"errors"
+	"fmt"
 	"html"
 	"io"
 	"log/slog"
@@ -13,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -214,7 +216,7 @@ func TestTheSecretsSurviveEachStepFailing(t *testing.T) {
 	v.must(os.Remove(folder))
 
 	v.Fail(sandbox.Fault{Path: "/app-manifests/**"})
-	v.send(back, nil, http.StatusBadGateway, "502", "Try again")
+	v.send(back, nil, http.StatusBadGateway, "answered 502 Bad Gateway. GitHub keeps them", "Try again")
 
 	// The clock is read between GitHub's answer and the saving.
 	now := v.wizard.Now
@@ -235,6 +237,19 @@ func TestTheSecretsSurviveEachStepFailing(t *testing.T) {
 	v.startErr = nil
 	v.Fail(sandbox.Fault{Path: "/app"})
 	v.send(v.site+"/setup", nil, http.StatusOK, "The App is running", "GitHub couldn't be asked")
+}
+
+func TestAnAppWithNoWebhookSecretIsGivenOne(t *testing.T) {
+	v := newBench(t, Credentials{}).visitor()
+	answer := fmt.Sprintf(`{"id": 4242, "pem": %q, "client_id": "a", "client_secret": "b", "webhook_secret": null}`, v.Credentials().PrivateKey)
+	v.Fail(sandbox.Fault{Path: "/app-manifests/**", Status: http.StatusCreated, Body: answer})
+	v.register()
+	secret := v.saved().WebhookSecret
+	if secret == "" || !slices.ContainsFunc(v.Exchanges(), func(e sandbox.Exchange) bool {
+		return e.Method == http.MethodPatch && e.Path == "/app/hook/config" && strings.Contains(string(e.Request), secret)
+	}) {
+		t.Errorf("GitHub wasn't told of the secret %q", secret)
+	}
 }
 
 func TestOnlyASlackTokenThatCanPostIsKept(t *testing.T) {

@@ -1,0 +1,33 @@
+package notify_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/contractbot/contractbot/internal/notify"
+	"github.com/contractbot/contractbot/internal/sandbox"
+)
+
+func TestChannelsReadsEveryPageThatTheScopesAllow(t *testing.T) {
+	box, err := sandbox.Start(sandbox.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer box.Close()
+	const public = 1200
+	for i := range public {
+		box.Slack().SetChannel(fmt.Sprint("team-", i), sandbox.NotJoined)
+	}
+	id := box.Slack().SetChannel("audit", sandbox.Joined)
+	box.Slack().MakePrivate("audit")
+	client := notify.NewSlack(box.Credentials().SlackToken, box.Credentials().SlackURL)
+
+	channels, err := client.Channels(t.Context())
+	if want := (notify.ChannelInfo{ID: id, Member: true, Private: true}); len(channels) != 2*(public+1) || channels["#audit"] != want || channels[id] != want {
+		t.Errorf("got %d entries, %+v and %v", len(channels), channels["#audit"], err)
+	}
+	box.Slack().SetScopes("channels:read")
+	if channels, err = client.Channels(t.Context()); len(channels) != 2*public {
+		t.Errorf("without groups:read, got %d entries and %v", len(channels), err)
+	}
+}
