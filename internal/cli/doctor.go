@@ -28,11 +28,8 @@ Exit status: 0 all is well, 1 something needs mending, 2 could not run or could 
 	addServerFlags(cmd, "app-id", "client-id", "github-url", "github-api-url", "slack-api-url", "public-url", "data-dir")
 	format := addFormatFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		config, err := serverConfig(cmd)
+		config, err := appConfig(cmd)
 		if err != nil {
-			return err
-		}
-		if config, err = config.Resolved(); err != nil {
 			return err
 		}
 		if config.GitHub.ID == 0 {
@@ -115,10 +112,10 @@ func (p *printer) diagnosis(r doctor.Report) {
 func (p *printer) diagnosisTable(r doctor.Report) {
 	p.printf("**%s**\n\n| Status | Subject | Finding | Fix |\n| --- | --- | --- | --- |\n", diagnosisTitle(r))
 	for _, f := range r.Findings {
-		finding := markup.Markdown(f.Summary)
+		lines := []string{markup.Markdown(f.Summary)}
 		for _, item := range fewItems(f) {
-			finding += "<br>" + markup.Markdown(item)
+			lines = append(lines, markup.Markdown(item))
 		}
-		p.printf("| %s | %s | %s | %s |\n", diagnosisLooks[f.Status].word, f.Subject, finding, markup.Markdown(f.Fix))
+		p.printf("| %s | %s | %s | %s |\n", diagnosisLooks[f.Status].word, f.Subject, strings.Join(lines, "<br>"), markup.Markdown(f.Fix))
 	}
 }

@@ -29,11 +29,8 @@ func serveCommand() *cobra.Command {
 	}
 	addServerFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		config, err := serverConfig(cmd)
+		config, err := appConfig(cmd)
 		if err != nil {
-			return err
-		}
-		if config, err = config.Resolved(); err != nil {
 			return err
 		}
 		ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)

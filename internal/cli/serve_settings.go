@@ -52,8 +52,16 @@ func addServerFlags(cmd *cobra.Command, names ...string) {
 	}
 }
 
-// serverConfig reads the server's settings from a command's flags and the
-// variables. Config.Resolved adds what the set-up page saved.
+// appConfig is serverConfig with what the set-up page saved, for a command that acts as the App.
+func appConfig(cmd *cobra.Command) (server.Config, error) {
+	config, err := serverConfig(cmd)
+	if err != nil {
+		return config, err
+	}
+	return config.Resolved()
+}
+
+// serverConfig reads the server's settings from a command's flags and the variables.
 func serverConfig(cmd *cobra.Command) (server.Config, error) {
 	s := &serverSettings{cmd: cmd}
 	config := server.Config{

@@ -143,6 +143,12 @@ func TestFromNothingToAFirstCheck(t *testing.T) {
 
 	b.follow("#finish button")
 	admire(b, "finished")
+	w.SuggestLogin("producer")
+	b.follow("main .button")
+	w.says(b.text("h1"), "Sign in")
+	b.follow("main .button")
+	b.follow("#approve")
+	w.says(b.text("main"), "orders")
 	equal(w, "the status at the end", b.visit(address+"/setup"), http.StatusGone)
 	stop()
 

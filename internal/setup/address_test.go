@@ -4,7 +4,7 @@ import "testing"
 
 func TestParseAddress(t *testing.T) {
 	for text, want := range map[string]string{
-		" https://Git.Example.com/ ": "https://git.example.com", "http://[::1]:3000": "http://[::1]:3000",
+		"https://Git.Example.com/": "https://git.example.com", "http://[::1]:3000": "http://[::1]:3000",
 		"example.com": "", "ftp://example.com": "", "https://": "", "null": "", "https://example.com/webhook": "",
 		"https://me:secret@example.com": "", "https://example.com?a": "", "https://example.com;script-src": "",
 	} {

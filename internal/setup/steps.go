@@ -150,11 +150,8 @@ func (z *Wizard) useSlack(ctx context.Context, token string) (problem string) {
 	return ""
 }
 
-func (z *Wizard) finish(w http.ResponseWriter, r *http.Request) {
+func (z *Wizard) finish(w http.ResponseWriter, _ *http.Request) {
 	z.sessions = nil
-	spent := z.cookie(r, "")
-	spent.MaxAge = -1
-	http.SetCookie(w, spent)
 	page.Message(w, page.Frame{Title: "Set-up is done"},
 		"Open a pull request that changes a contract, and the App reviews it. If anything seems wrong, “contractbot doctor” says what, and how to mend it.",
 		page.Link{Text: "Open the catalogue", URL: z.app.PublicURL + "/"})
