@@ -63,6 +63,9 @@ type Directions struct {
 	Backward, Forward Truth
 }
 
+// Undecidable are the directions of a change whose effect can't be worked out.
+var Undecidable = Directions{Unknown, Unknown}
+
 // And returns the directions that hold in both.
 func (d Directions) And(other Directions) Directions {
 	return Directions{max(d.Backward, other.Backward), max(d.Forward, other.Forward)}

@@ -159,7 +159,7 @@ func (w *walker) limits(at site, before, after *contract.Type) {
 			w.report(at, change, " lost its %s", phrase.Brief(change.Old))
 			continue
 		}
-		change := Change{Rule: ConstraintChanged, Old: old.Text, New: added[i].Text, Pos: added[i].Pos, Directions: Directions{Unknown, Unknown}}
+		change := Change{Rule: ConstraintChanged, Old: old.Text, New: added[i].Text, Pos: added[i].Pos, Directions: Undecidable}
 		w.report(at, change, ": the %s went from %s to %s", old.Kind, phrase.Brief(change.Old), phrase.Brief(change.New))
 		added = slices.Delete(added, i, i+1)
 	}

@@ -125,7 +125,7 @@ func (w *walker) types(at site, before, after *contract.Type) {
 		w.walked[pair] = done | at.reads
 	}
 	if w.depth++; w.depth > maxDepth {
-		w.report(site{reads: contract.Full, pos: after.Pos}, Change{Rule: Undecided, Directions: Directions{Unknown, Unknown}},
+		w.report(site{reads: contract.Full, pos: after.Pos}, Change{Rule: Undecided, Directions: Undecidable},
 			": types are nested more than %d deep", maxDepth)
 	} else {
 		w.alike(at, before, after)

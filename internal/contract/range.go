@@ -29,6 +29,17 @@ func (r Range) Contains(other Range) bool {
 // Holds reports whether a number is in the range.
 func (r Range) Holds(n *big.Rat) bool { return r.Contains(Range{Bound{Value: n}, Bound{Value: n}}) }
 
+// And returns the numbers that are in both ranges.
+func (r Range) And(other Range) Range {
+	if r.Min.admits(other.Min, 1) {
+		r.Min = other.Min
+	}
+	if r.Max.admits(other.Max, -1) {
+		r.Max = other.Max
+	}
+	return r
+}
+
 // Empty reports whether no number is in the range.
 func (r Range) Empty() bool {
 	if r.Min.Value == nil || r.Max.Value == nil {

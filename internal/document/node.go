@@ -164,6 +164,15 @@ func (n *Node) Fields() []Entry {
 	return n.Entries
 }
 
+// Keys lists a mapping's keys, in their order.
+func (n *Node) Keys() []string {
+	var keys []string
+	for _, entry := range n.Fields() {
+		keys = append(keys, entry.Key)
+	}
+	return keys
+}
+
 // Prose spells any value on one line, whatever its quoting and white space.
 func (n *Node) Prose() string {
 	if n.Is(List) || n.Is(Map) || n.Is(Number) || n.Is(Bool) {

@@ -134,7 +134,7 @@ func (c comparison) constraintLost(old constraint, now *constraint) {
 		c.Say(change, " lost its %s", old)
 		return
 	}
-	change.New, change.Pos, change.Directions = now.String(), now.pos, compat.Directions{Backward: compat.Unknown, Forward: compat.Unknown}
+	change.New, change.Pos, change.Directions = now.String(), now.pos, compat.Undecidable
 	c.Say(change, ": the %s became a %s", old, now)
 }
 

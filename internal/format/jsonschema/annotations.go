@@ -105,7 +105,7 @@ func (s *site) advisory(change compat.Change, was, is annotations) {
 	if change.Old, change.New = was.advisory.Value, is.advisory.Value; change.Old == change.New {
 		return
 	}
-	v := verdict{Directions: unknown, why: "that is no part of JSON Schema, and only some validators enforce it"}
+	v := verdict{Directions: compat.Undecidable, why: "that is no part of JSON Schema, and only some validators enforce it"}
 	change.Rule, change.Pos = compat.Undecided, cmp.Or(is.advisory.Pos, change.Pos)
 	switch {
 	case change.Old == "":

@@ -189,18 +189,16 @@ func (s *site) once(compare func()) compat.Directions {
 	}
 	if s.places++; s.places > maxPlaces || s.depth > maxDepth {
 		s.Add(compat.Change{
-			Rule: compat.Undecided, Directions: unknown, Pos: s.After.Pos, Harm: tooManyPlaces,
+			Rule: compat.Undecided, Directions: compat.Undecidable, Pos: s.After.Pos, Harm: tooManyPlaces,
 			Summary: s.Subject("") + " changed in more places than can be compared",
 		})
-		return unknown
+		return compat.Undecidable
 	}
 	s.walked[key] = s.verdict().Directions
 	compare()
 	s.walked[key] = s.told
 	return s.told
 }
-
-var unknown = compat.Directions{Backward: compat.Unknown, Forward: compat.Unknown}
 
 func (s *site) structure() {
 	if f, forks := s.forkOf(s.before, s.after); forks {
@@ -282,7 +280,7 @@ func (s *site) report(change compat.Change, v verdict, predicate string, args ..
 }
 
 func (s *site) undecided(pos contract.Pos, why string) {
-	s.report(compat.Change{Rule: compat.Undecided, Pos: pos}, verdict{Directions: unknown, why: why}, " changed")
+	s.report(compat.Change{Rule: compat.Undecided, Pos: pos}, verdict{Directions: compat.Undecidable, why: why}, " changed")
 }
 
 // holder returns the type of the old part that an edit was made in, given the

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/contractbot/contractbot/internal/contract"
-	"github.com/contractbot/contractbot/internal/document"
 	"github.com/contractbot/contractbot/internal/format"
 	"github.com/contractbot/contractbot/internal/nearest"
 )
@@ -181,20 +180,12 @@ func (r resource) follow(from *node, ref reference, fragment string) {
 			inner = doc.Items[i]
 		}
 		if inner == nil {
-			from.invalid(ref.pos, "the reference %q leads nowhere: there is no %q%s", ref.target, step, nearest.Hint(step, keysOf(doc)))
+			from.invalid(ref.pos, "the reference %q leads nowhere: there is no %q%s", ref.target, step, nearest.Hint(step, doc.Keys()))
 			return
 		}
 		doc = inner
 	}
 	from.allOf = append(from.allOf, r.schema(doc, r.pointer+fragment))
-}
-
-func keysOf(doc *document.Node) []string {
-	keys := make([]string, len(doc.Entries))
-	for i, entry := range doc.Entries {
-		keys[i] = entry.Key
-	}
-	return keys
 }
 
 // maxChain bounds references that lead on to others for the same value.

@@ -181,14 +181,11 @@ func (p *property) model(required bool) *contract.Field {
 func rangeOf(checks []check) contract.Range {
 	var r contract.Range
 	for _, c := range checks {
-		narrower, bound := r, contract.Bound{Value: c.number, Exclusive: strings.HasPrefix(c.keyword, "exclusive")}
+		bound := contract.Bound{Value: c.number, Exclusive: strings.HasPrefix(c.keyword, "exclusive")}
 		if strings.Contains(strings.ToLower(c.keyword), "min") {
-			narrower.Min = bound
+			r = r.And(contract.Range{Min: bound})
 		} else {
-			narrower.Max = bound
-		}
-		if r.Contains(narrower) {
-			r = narrower
+			r = r.And(contract.Range{Max: bound})
 		}
 	}
 	return r

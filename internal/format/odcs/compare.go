@@ -70,7 +70,7 @@ func (c *comparison) revise(change *compat.Change, after *contract.Field) (keep 
 		rankConstraint(change, before.Type)
 	case slices.Contains(retypings, change.Rule) && change.Old == before.Type.String() && c.restated(before.Type, after.Type):
 		change.Rule, change.Effect = compat.Undecided, compat.NoEffect
-		change.Directions = compat.Directions{Backward: compat.Unknown, Forward: compat.Unknown}
+		change.Directions = compat.Undecidable
 	}
 	if slices.Contains(shapings, change.Rule) {
 		c.told[change.Path] = max(c.told[change.Path], change.Gravity())

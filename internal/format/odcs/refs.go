@@ -53,11 +53,7 @@ func (r *reader) definition(ref *document.Node) *document.Node {
 	for step := range strings.SplitSeq(pointer, "/") {
 		step = strings.NewReplacer("~1", "/", "~0", "~").Replace(step)
 		if n.Get(step) == nil {
-			var names []string
-			for _, entry := range n.Entries {
-				names = append(names, entry.Key)
-			}
-			r.Failf(ref.Pos, "%s is not defined; add it, or correct the $ref%s", ref.Scalar(), nearest.Hint(step, names))
+			r.Failf(ref.Pos, "%s is not defined; add it, or correct the $ref%s", ref.Scalar(), nearest.Hint(step, n.Keys()))
 			return nil
 		}
 		n = n.Get(step)

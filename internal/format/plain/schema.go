@@ -176,14 +176,10 @@ func (r *schemaReader) limits(n *document.Node, t *contract.Type) {
 		case t.IsMoment():
 			t.Constraints = append(t.Constraints, contract.Constraint{Kind: key, Text: r.Text(value, key), Pos: value.Pos})
 		default:
-			limited, end := *within, contract.Bound{Value: r.Number(value, key), Exclusive: exclusive}
-			if upper {
-				limited.Max = end
+			if end := (contract.Bound{Value: r.Number(value, key), Exclusive: exclusive}); upper {
+				*within = within.And(contract.Range{Max: end})
 			} else {
-				limited.Min = end
-			}
-			if within.Contains(limited) {
-				*within = limited
+				*within = within.And(contract.Range{Min: end})
 			}
 		}
 	}

@@ -91,7 +91,7 @@ func (w *walker) probe(at site, types pair) *tally {
 }
 
 func undecided(before, after string) compat.Change {
-	return compat.Change{Rule: compat.Undecided, Old: before, New: after, Directions: compat.Directions{Backward: compat.Unknown, Forward: compat.Unknown}}
+	return compat.Change{Rule: compat.Undecided, Old: before, New: after, Directions: compat.Undecidable}
 }
 
 var neither = compat.Directions{Backward: compat.No, Forward: compat.No}

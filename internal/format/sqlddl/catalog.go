@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/contract"
 )
 
@@ -135,17 +134,6 @@ func (t *dataType) element() *object {
 		return nil
 	}
 	return t.declared
-}
-
-// doubt is something that a statement does to an object which its shape doesn't show.
-type doubt struct {
-	rule *compat.Rule
-	// path is the column's name, if it is about one.
-	path string
-	// statement tells one doubt from another.
-	statement string
-	summary   string
-	pos       contract.Pos
 }
 
 // vacancy is a name that an object has given up.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/contractbot/contractbot/internal/compat"
@@ -170,49 +169,6 @@ func (col *column) qualified() string {
 		return col.formula.String()
 	}
 	return col.owner.local + "." + col.name
-}
-
-// doubts reports those that only the new version has, in itself or in the types of its columns.
-func (c *comparison) doubts() {
-	standing := map[string]int{}
-	for _, d := range c.before.allDoubts() {
-		standing[d.statement]++
-	}
-	for _, d := range c.after.allDoubts() {
-		if standing[d.statement]--; standing[d.statement] >= 0 {
-			continue
-		}
-		change := d.change()
-		if change.Field = c.before.Schema.Field(d.path); d.path == "" || change.Field != nil && !c.reported[d.path] {
-			c.diff.Add(change)
-		}
-	}
-}
-
-func (d doubt) change() compat.Change {
-	change := compat.Change{Rule: d.rule, Path: d.path, New: digest(d.statement), Pos: d.pos, Summary: d.summary}
-	if d.path == "" {
-		change.Directions = compat.Directions{Backward: compat.Unknown, Forward: compat.Unknown}
-	}
-	return change
-}
-
-// Arrival is what compat.Added says of a table that was there before these files.
-func (r relation) Arrival() (compat.Change, bool) {
-	if !r.presumed {
-		return compat.Change{}, false
-	}
-	return r.doubts[0].change(), true
-}
-
-func (o *object) allDoubts() []doubt {
-	doubts, seen := slices.Clone(o.doubts), map[*object]bool{}
-	for _, col := range o.columns {
-		if declared := col.typ.element(); declared != nil && !seen[declared] {
-			doubts, seen[declared] = append(doubts, declared.doubts...), true
-		}
-	}
-	return doubts
 }
 
 // digest stands for a text that is too long to show.

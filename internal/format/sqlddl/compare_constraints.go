@@ -126,7 +126,7 @@ func (c *comparison) constraints() {
 			continue
 		}
 		change := compat.Change{Rule: compat.ConstraintChanged, Old: old.String(), New: added[i].String(), Pos: added[i].pos}
-		change.Directions = compat.Directions{Backward: compat.Unknown, Forward: compat.Unknown}
+		change.Directions = compat.Undecidable
 		c.report(change, old, ": %s became %s", phrase.Brief(change.Old), phrase.Brief(change.New))
 		added = slices.Delete(added, i, i+1)
 	}

@@ -66,8 +66,8 @@ func listedValues(t *contract.Type, column string, alternatives []expr, at contr
 			if !ok {
 				return nil
 			}
-			if number, ok := document.ParseNumber(value); ok && t.IsNumber() {
-				value = contract.FormatNumber(number)
+			if t.IsNumber() {
+				value = document.CanonicalNumber(value)
 			}
 			symbols = append(symbols, contract.Symbol{Name: value, Pos: at})
 		}
@@ -98,14 +98,10 @@ func bound(t *contract.Type, column string, e expr) bool {
 		return false
 	}
 	if operator[0] != '<' {
-		if least := edge(value, operator == ">", whole, 1); (contract.Range{Min: limits.Min}).Contains(contract.Range{Min: least}) {
-			limits.Min = least
-		}
+		*limits = limits.And(contract.Range{Min: edge(value, operator == ">", whole, 1)})
 	}
 	if operator[0] != '>' {
-		if most := edge(value, operator == "<", whole, -1); (contract.Range{Max: limits.Max}).Contains(contract.Range{Max: most}) {
-			limits.Max = most
-		}
+		*limits = limits.And(contract.Range{Max: edge(value, operator == "<", whole, -1)})
 	}
 	return true
 }

@@ -1,14 +1,11 @@
 package sqlddl
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/contract"
 	"github.com/contractbot/contractbot/internal/format/tabular"
-	"github.com/contractbot/contractbot/internal/phrase"
 )
 
 // replay runs statements on a catalog.
@@ -247,30 +244,5 @@ func (r *replay) changeSchema(c *cursor, verb string) {
 				r.rename(o, name{schemaNamed(to + strings.TrimPrefix(o.schema, schema)), o.local}, r.pos)
 			}
 		}
-	}
-}
-
-// unfollowed notes on some objects that what a statement does to them is not known.
-func (r *replay) unfollowed(objects []*object, cause tokens, at contract.Pos, format string, args ...any) {
-	if r.tentative {
-		return // the block as a whole is in doubt
-	}
-	d := doubt{rule: compat.DDLNotFollowed, statement: cause.String(), summary: fmt.Sprintf(format, args...), pos: at}
-	for _, o := range objects {
-		o.touch(at.File)
-		o.doubts = append(o.doubts, d)
-	}
-}
-
-// unfamiliar notes a clause that is well formed, as far as can be told.
-func (r *replay) unfamiliar(o *object, clause tokens) {
-	at := contract.Pos{File: r.pos.File, Line: clause.at(0).line}
-	r.unfollowed([]*object{o}, clause, at, "%s: the clause %q is not understood", o.local, phrase.Brief(clause.String()))
-}
-
-// lacks notes a statement about something that an object doesn't have.
-func (r *replay) lacks(o *object, at contract.Pos, what, name string) {
-	if !o.hidden {
-		r.unfollowed([]*object{o}, r.statement, at, "%s is not known to have the %s %s", o.local, what, name)
 	}
 }

@@ -103,7 +103,7 @@ func (c *comparison) locateLoss(change *compat.Change, was, is *object) {
 
 // renamed checks a guess against the statements: a column that was dropped has no successor.
 func (c *comparison) renamed(change compat.Change) []compat.Change {
-	path := strings.TrimSuffix(change.Path, change.Old) + change.New
+	path := change.NewPath()
 	field, now := c.after.at(path)
 	if now != nil && now.origin != change.Field.ID && now.owner.gone[change.Old] != (contract.Pos{}) {
 		removal := change
@@ -229,7 +229,6 @@ func (r retyping) lengthIsMoot(change compat.Change) bool {
 		holder, symbols = r.was, r.is.Symbols
 	}
 	return symbols != nil && !slices.ContainsFunc(symbols, func(s contract.Symbol) bool {
-		length := contract.Bound{Value: big.NewRat(int64(utf8.RuneCountInString(s.Name)), 1)}
-		return !holder.Length.Contains(contract.Range{Min: length, Max: length})
+		return !holder.Length.Holds(big.NewRat(int64(utf8.RuneCountInString(s.Name)), 1))
 	})
 }

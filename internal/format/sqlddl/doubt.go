@@ -1,0 +1,89 @@
+package sqlddl
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/contract"
+	"github.com/contractbot/contractbot/internal/phrase"
+)
+
+// doubt is something that a statement does to an object which its shape doesn't show.
+type doubt struct {
+	rule *compat.Rule
+	// path is the column's name, if it is about one.
+	path string
+	// statement tells one doubt from another.
+	statement string
+	summary   string
+	pos       contract.Pos
+}
+
+// doubts reports those that only the new version has, in itself or in the types of its columns.
+func (c *comparison) doubts() {
+	standing := map[string]int{}
+	for _, d := range c.before.allDoubts() {
+		standing[d.statement]++
+	}
+	for _, d := range c.after.allDoubts() {
+		if standing[d.statement]--; standing[d.statement] >= 0 {
+			continue
+		}
+		change := d.change()
+		if change.Field = c.before.Schema.Field(d.path); d.path == "" || change.Field != nil && !c.reported[d.path] {
+			c.diff.Add(change)
+		}
+	}
+}
+
+func (d doubt) change() compat.Change {
+	change := compat.Change{Rule: d.rule, Path: d.path, New: digest(d.statement), Pos: d.pos, Summary: d.summary}
+	if d.path == "" {
+		change.Directions = compat.Undecidable
+	}
+	return change
+}
+
+// Arrival is what compat.Added says of a table that was there before these files.
+func (r relation) Arrival() (compat.Change, bool) {
+	if !r.presumed {
+		return compat.Change{}, false
+	}
+	return r.doubts[0].change(), true
+}
+
+func (o *object) allDoubts() []doubt {
+	doubts, seen := slices.Clone(o.doubts), map[*object]bool{}
+	for _, col := range o.columns {
+		if declared := col.typ.element(); declared != nil && !seen[declared] {
+			doubts, seen[declared] = append(doubts, declared.doubts...), true
+		}
+	}
+	return doubts
+}
+
+// unfollowed notes on some objects that what a statement does to them is not known.
+func (r *replay) unfollowed(objects []*object, cause tokens, at contract.Pos, format string, args ...any) {
+	if r.tentative {
+		return // the block as a whole is in doubt
+	}
+	d := doubt{rule: compat.DDLNotFollowed, statement: cause.String(), summary: fmt.Sprintf(format, args...), pos: at}
+	for _, o := range objects {
+		o.touch(at.File)
+		o.doubts = append(o.doubts, d)
+	}
+}
+
+// unfamiliar notes a clause that is well formed, as far as can be told.
+func (r *replay) unfamiliar(o *object, clause tokens) {
+	at := contract.Pos{File: r.pos.File, Line: clause.at(0).line}
+	r.unfollowed([]*object{o}, clause, at, "%s: the clause %q is not understood", o.local, phrase.Brief(clause.String()))
+}
+
+// lacks notes a statement about something that an object doesn't have.
+func (r *replay) lacks(o *object, at contract.Pos, what, name string) {
+	if !o.hidden {
+		r.unfollowed([]*object{o}, r.statement, at, "%s is not known to have the %s %s", o.local, what, name)
+	}
+}
