@@ -42,7 +42,7 @@ type throttle struct {
 
 // connections are kept for as many calls as may be under way, not for the default two.
 var connections = func() http.RoundTripper {
-	transport := http.DefaultTransport.(*http.Transport).Clone() //nolint:errcheck // the package documents its type
+	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost, transport.ResponseHeaderTimeout = 32, time.Minute
 	return transport
 }()

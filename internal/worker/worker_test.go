@@ -2,9 +2,13 @@ package worker
 
 import (
 	"log/slog"
+	"strings"
 	"testing"
 	"time"
 
+	"github.com/contractbot/contractbot/internal/metrics"
+	"github.com/contractbot/contractbot/internal/policy"
+	"github.com/contractbot/contractbot/internal/store"
 	"github.com/contractbot/contractbot/internal/task"
 )
 
@@ -12,10 +16,22 @@ func TestFailingTaskBacksOffAndIsNeverGivenUpOn(t *testing.T) {
 	now := time.Now()
 	w := stocked(t, 0).Worker
 	w.Now, w.Log = func() time.Time { return now }, slog.New(slog.DiscardHandler)
+	w.Metrics = metrics.New(w.Store, w.Now)
 	unknownRepository := task.ForPull(404, 1)
-	for failures, want := range map[int]time.Duration{0: time.Second, 3: 8 * time.Second, 100: longestBackoff, mostFailures: sweepEvery} {
-		if next := w.Handle(t.Context(), unknownRepository, failures); !next.Failed || next.Due.Sub(now) != want {
+	for failures, want := range map[int]time.Duration{0: time.Second, 3: 8 * time.Second, 100: longestBackoff, mostFailures: longestUnswept} {
+		if next := w.Handle(t.Context(), store.Turn{Task: unknownRepository, Failures: failures}); !next.Failed || next.Due.Sub(now) != want {
 			t.Errorf("after %d failures: %+v, want a wait of %s", failures, next, want)
 		}
+	}
+}
+
+func TestPanicFailsItsReviewAtOnceAndSaysWhy(t *testing.T) {
+	noClient := &run{log: slog.New(slog.DiscardHandler)}
+	a, err := noClient.assess(t.Context(), proposal{head: "abc", base: "main"})
+	if noClient.worthRetrying(err) {
+		t.Errorf("%v would be tried again before anybody is told", err)
+	}
+	if run := store.OutputOf(a.Judge(policy.Facts{})).Run; run.Outcome != policy.Blocked || !strings.Contains(run.Summary, "nil pointer dereference") {
+		t.Errorf("the check would show %+v", run)
 	}
 }
