@@ -242,3 +242,23 @@ func TestAContractThatWentUnseenIsRetiredWithAVersion(t *testing.T) {
 	equal(w, "the one that went", listed(fetched[catalogue.Changelog](api, "/contracts/%d/versions", api.idOf("coupons")).Items, status), "retired, active")
 	equal(w, "the one that stayed", listed(fetched[catalogue.Changelog](api, "/contracts/%d/versions", api.idOf("orders")).Items, status), "active")
 }
+
+func TestEveryFormatHasItsFieldsAndTagsInTheCatalogue(t *testing.T) {
+	w := installed(t, settings("include: db"), sandbox.Files{
+		"a.avsc":           `{"type": "record", "name": "a", "tags": ["gold", "x"], "fields": [{"name": "in_a", "type": "string"}]}`,
+		"b.proto":          "syntax = \"proto3\";\nmessage b { string in_b = 1; }\n",
+		"b.contract.yaml":  "contract: {name: b, tags: [gold]}\nschema: {file: b.proto}\n",
+		"c.schema.json":    `{"type": "object", "tags": ["gold", "x"], "properties": {"in_c": {"type": "string"}}}`,
+		"d.odcs.yaml":      "apiVersion: v3.1.0\nkind: DataContract\nid: d\ntags: [gold]\nschema:\n- name: d\n  properties: [{name: in_d, logicalType: string}]\n",
+		"dbt_project.yml":  "name: shop\n",
+		"models/e.sql":     "select 1\n",
+		"models/e.yml":     "models:\n- name: e\n  config: {contract: {enforced: true}, tags: [x, gold]}\n  columns: [{name: in_e, data_type: text}]\n",
+		"db/V1__start.sql": "CREATE TABLE f (id text);\n",
+		"db/V2__more.sql":  "ALTER TABLE f ADD in_f text;\n",
+	})
+	api := w.apiAs("analyst")
+	equal(w, "those with the tag", api.search("tag=gold"), "a, b, c, d, e")
+	for _, name := range strings.Fields("a b c d e f") {
+		w.says(api.get(http.StatusOK, "/contracts/%d", api.idOf("in_"+name)), `"path":"in_`+name+`"`)
+	}
+}

@@ -1,10 +1,16 @@
 package web_test
 
 import (
+	"bytes"
+	"compress/gzip"
+	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -40,9 +46,11 @@ type site struct {
 	mux   *http.ServeMux
 }
 
-func newSite(t testing.TB, databaseURL string) site {
+func newSite(t testing.TB, databaseURL string) site { return siteIn(t, t.TempDir(), databaseURL) }
+
+func siteIn(t testing.TB, folder, databaseURL string) site {
 	log := slog.New(slog.NewTextHandler(t.Output(), nil))
-	db, err := store.Open(t.Context(), store.Config{Folder: t.TempDir(), URL: databaseURL, Now: time.Now, Log: log})
+	db, err := store.Open(t.Context(), store.Config{Folder: folder, URL: databaseURL, Now: time.Now, Log: log})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -177,6 +185,50 @@ func TestAVersionThatCanNoLongerBeReadStillHasItsText(t *testing.T) {
 	})
 	s.get("/contracts/1", http.StatusOK, "can't be read as a contract", "team-1")
 	s.get("/contracts/1/diff", http.StatusOK, "can't be classified", "half a file")
+}
+
+func TestADatabaseFromBeforeTheCatalogueIsShownAndThenListed(t *testing.T) {
+	must := func(err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	packed, err := os.ReadFile("../store/testdata/schema-1.db.gz")
+	must(err)
+	unpacked, err := gzip.NewReader(bytes.NewReader(packed))
+	must(err)
+	database, err := io.ReadAll(unpacked)
+	folder := t.TempDir()
+	must(errors.Join(err, os.WriteFile(filepath.Join(folder, "contractbot.db"), database, 0o600)))
+	s := siteIn(t, folder, "")
+	found, err := s.store.ContractsNamed(t.Context(), func(store.Repository) bool { return true }, "orders")
+	must(err)
+	orders := found[0]
+	s.gate.viewer.Repositories = []int64{orders.Repository.ID}
+
+	s.get("/?q=orders", http.StatusOK, "1 contract")
+	s.get("/?q=total", http.StatusOK, "Nothing matches")
+	s.get(fmt.Sprint("/contracts/", orders.ID), http.StatusOK, "total", "What is coming")
+	s.get(web.ReviewPath(orders.Repository.ID, 2, ""), http.StatusOK, "Blocked", "Press Re-run")
+	versions := fmt.Sprintf("/api/v1/contracts/%d/versions", orders.ID)
+	before := s.get(versions, http.StatusOK)
+
+	// The worker imports the branch again, and finds the contract as it is on record.
+	branch, err := s.store.Branch(t.Context(), orders.Repository.ID, orders.Repository.DefaultBranch)
+	must(err)
+	again := store.Version{Found: true, Files: map[string][]byte{}}
+	for version, err := range s.store.Versions(t.Context(), orders.ID) {
+		must(errors.Join(err, version.Files.ReadEach(version.Sources, func(path string, blob tree.Blob) { again.Files[path] = blob.Data })))
+		again.After, err = version.Load("orders", &format.Index{})
+		must(err)
+		break
+	}
+	s.write(func(tx *store.Tx) { tx.Register(branch, []store.Version{again}) })
+	s.get("/?q=total", http.StatusOK, "1 contract")
+	if after := s.get(versions, http.StatusOK); branch.Imported || after != before {
+		t.Errorf("imported: %t; the versions were\n%s\nand are\n%s", branch.Imported, before, after)
+	}
 }
 
 func TestNothingIsShownWhileGitHubCannotSayWhoAsks(t *testing.T) {
