@@ -2,6 +2,7 @@ package catalogue
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -80,9 +81,9 @@ func (v *View) Search(q Query, paging Paging) (Results, error) {
 	}
 	words := strings.Fields(strings.ToLower(strings.Join(q.Words, " ")))
 	contracts, err := v.Store.Contracts(v.ctx, v.sees, PageOf(paging, ranked(matches, words)).Items...)
-	found := make([]Found, len(contracts))
+	found, tags := make([]Found, len(contracts)), append(strings.Fields(strings.ToLower(q.Tag)), words...)
 	for i, c := range contracts {
-		found[i] = Found{v.summaryOf(c), having(c.Listing.Fields, words), having(c.Listing.FieldTags, strings.Fields(strings.ToLower(q.Tag+" "+strings.Join(words, " "))))}
+		found[i] = Found{v.summaryOf(c), having(c.Listing.Fields, words), having(c.Listing.FieldTags, tags)}
 	}
 	results := Results{Page: pageWith(paging, found, len(matches))}
 	if err == nil && len(matches) == 0 && len(words) == 1 {
@@ -91,40 +92,31 @@ func (v *View) Search(q Query, paging Paging) (Results, error) {
 	return results, err
 }
 
-// ranked returns the IDs of matches, in the order in which they are shown.
+// ranked returns the IDs of matches in the order in which they are shown. Those of one rank keep their order.
 func ranked(matches []store.Match, words []string) []int64 {
-	type place struct {
-		rank int
-		name string
-		id   int64
-	}
-	const exact, start, part, elsewhere, retired = 0, 1, 2, 4, 1 << 16
-	places := make([]place, len(matches))
-	for i, m := range matches {
-		p := place{name: strings.ToLower(m.Name), id: m.ID}
+	const start, part, elsewhere, retired = 1, 2, 4, 1 << 16
+	byRank := map[int][]int64{}
+	for _, m := range matches {
+		name, rank := strings.ToLower(m.Name), 0
 		if m.Retired {
-			p.rank = retired
+			rank = retired
 		}
 		for _, word := range words {
 			switch {
-			case p.name == word:
-				p.rank += exact
-			case strings.HasPrefix(p.name, word):
-				p.rank += start
-			case strings.Contains(p.name, word):
-				p.rank += part
+			case name == word:
+			case strings.HasPrefix(name, word):
+				rank += start
+			case strings.Contains(name, word):
+				rank += part
 			default:
-				p.rank += elsewhere
+				rank += elsewhere
 			}
 		}
-		places[i] = p
+		byRank[rank] = append(byRank[rank], m.ID)
 	}
-	slices.SortFunc(places, func(a, b place) int {
-		return cmp.Or(a.rank-b.rank, strings.Compare(a.name, b.name), cmp.Compare(b.id, a.id))
-	})
-	ids := make([]int64, len(places))
-	for i, p := range places {
-		ids[i] = p.id
+	var ids []int64
+	for _, rank := range slices.Sorted(maps.Keys(byRank)) {
+		ids = append(ids, byRank[rank]...)
 	}
 	return ids
 }

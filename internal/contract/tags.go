@@ -18,9 +18,19 @@ func (n Notes) Tags() []string {
 	return slices.Compact(tags)
 }
 
-// Tags returns those of the contract and of its schema as a whole.
+// Annotated is a Native that keeps the notes on its whole document to itself.
+type Annotated interface {
+	DocumentNotes() Notes
+}
+
+// Tags returns those of the contract, of its schema as a whole and of its document.
 func (c *Contract) Tags() []string {
-	return slices.Compact(slices.Sorted(slices.Values(append(c.Notes.Tags(), c.Schema.Notes.Tags()...))))
+	tags := append(c.Notes.Tags(), c.Schema.Notes.Tags()...)
+	if native, ok := c.Native.(Annotated); ok {
+		tags = append(tags, native.DocumentNotes().Tags()...)
+	}
+	slices.Sort(tags)
+	return slices.Compact(tags)
 }
 
 // Describe returns the contract's description, or else its schema's.

@@ -9,8 +9,7 @@ import (
 	"github.com/contractbot/contractbot/internal/format"
 )
 
-// Sight says which repositories somebody may be shown. It can count on a
-// repository's ID, Installation and Private alone.
+// Sight says which repositories somebody may be shown.
 type Sight func(Repository) bool
 
 // Sight is that of anything written on the repository: its own installation,
@@ -124,7 +123,6 @@ func (c catalogue) Names() ([]string, error) {
 			names = append(names, match.Name)
 		}
 	}
-	slices.Sort(names)
 	return slices.Compact(names), err
 }
 

@@ -1,9 +1,13 @@
 package store
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"errors"
+	"maps"
+	"slices"
 	"strings"
+	"sync"
 )
 
 // Query picks contracts. All that is set must hold, in any letter case.
@@ -19,33 +23,71 @@ type Match struct {
 	ID      int64
 	Name    string
 	Retired bool
-
-	repository Repository
 }
 
-var likeLiteral = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
-
-// Search returns all the contracts that a query picks, in no order.
+// Search returns all the contracts that a query picks, by name, and the newer of two namesakes first.
 func (s *Store) Search(ctx context.Context, sight Sight, q Query) ([]Match, error) {
-	conditions, args := "TRUE", []any{}
-	require := func(condition, value string) {
-		args = append(args, value)
-		conditions += " AND " + fmt.Sprintf(condition, len(args))
+	repos, err := all(ctx, s.reader, (*Repository).columns, `SELECT `+repositoryFields+` FROM repositories r WHERE active`)
+	if err != nil {
+		return nil, err
 	}
-	contains := func(text string) { require(`c.words LIKE $%d ESCAPE '\'`, "%"+likeLiteral.Replace(text)+"%") }
+	branches, searched := map[int64]string{}, map[int64]bool{}
+	for _, r := range repos {
+		branches[r.ID], searched[r.ID] = r.DefaultBranch, sight(r) && (q.Repository == "" || strings.EqualFold(q.Repository, r.FullName()))
+	}
+	entries, err := s.directory.current(ctx, s, branches)
+
+	var parts []string
 	for _, word := range q.Words {
-		contains(searchable(word))
+		parts = append(parts, searchable(word))
 	}
 	for kind, value := range map[string]string{ownerWord: q.Owner, tagWord: q.Tag} {
 		if value != "" {
-			contains(kind + searchable(value) + "\n")
+			parts = append(parts, kind+searchable(value)+"\n")
 		}
 	}
-	if q.Repository != "" {
-		require(`LOWER(r.owner || '/' || r.name) = $%d`, searchable(q.Repository))
+	var matches []Match
+	for _, e := range entries {
+		if searched[e.repository] && !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(e.words, part) }) {
+			matches = append(matches, e.Match)
+		}
 	}
-	found, err := all(ctx, s.reader, func(m *Match) []any {
-		return []any{&m.ID, &m.Name, &m.Retired, &m.repository.ID, &m.repository.Installation, &m.repository.Private}
-	}, `SELECT c.id, c.name, c.retired, r.id, r.installation, r.private FROM contracts c`+onDefaultBranch+`WHERE `+conditions, args...)
-	return within(sight, found, func(m *Match) *Repository { return &m.repository }), err
+	return matches, err
+}
+
+// directory keeps every contract's words in memory, so that a search needn't
+// read a row for each. It knows nothing of who may see what.
+type directory struct {
+	mu      sync.Mutex
+	entries []directoryEntry
+	// What it was read at. No contract changes without one of these, on any replica.
+	stamp    [2]int64
+	branches map[int64]string
+}
+
+type directoryEntry struct {
+	Match
+	repository int64
+	words      string
+}
+
+// current returns the entries, read again if the registry or a default branch has changed.
+func (d *directory) current(ctx context.Context, s *Store, branches map[int64]string) ([]directoryEntry, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	stamp, errStamp := one(ctx, s.reader, func(n *[2]int64) []any { return []any{&n[0], &n[1]} },
+		`SELECT (SELECT COALESCE(MAX(id), 0) FROM versions), (SELECT COUNT(*) FROM listings)`)
+	if errStamp == nil && stamp == d.stamp && maps.Equal(branches, d.branches) {
+		return d.entries, nil
+	}
+	entries, err := all(ctx, s.reader, func(e *directoryEntry) []any { return []any{&e.ID, &e.Name, &e.Retired, &e.repository, &e.words} },
+		`SELECT c.id, c.name, c.retired, c.repository, c.words FROM contracts c`+onDefaultBranch)
+	if err := errors.Join(errStamp, err); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(entries, func(a, b directoryEntry) int {
+		return cmp.Or(strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)), cmp.Compare(b.ID, a.ID))
+	})
+	d.entries, d.stamp, d.branches = entries, stamp, branches
+	return entries, nil
 }

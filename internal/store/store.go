@@ -50,6 +50,8 @@ type Store struct {
 	// replicas is how many were alive when that was last asked.
 	replicas atomic.Int64
 
+	directory directory
+
 	now func() time.Time
 	log *slog.Logger
 }

@@ -231,6 +231,37 @@ func TestADatabaseFromBeforeTheCatalogueIsShownAndThenListed(t *testing.T) {
 	}
 }
 
+func TestASearchFollowsWhatAnotherReplicaWrites(t *testing.T) {
+	url := storetest.Postgres(t)
+	followsWrites(newSite(t, url), newSite(t, url))
+}
+
+func TestASearchFollowsWrites(t *testing.T) {
+	s := newSite(t, "")
+	followsWrites(s, s)
+}
+
+func followsWrites(writer, reader site) {
+	repo := store.Repository{ID: 1, Installation: 1, Owner: "harbor", Name: "checkout", DefaultBranch: "main"}
+	after := func(change func(tx *store.Tx), words ...string) {
+		reader.t.Helper()
+		writer.write(func(tx *store.Tx) { tx.SaveRepository(repo); change(tx) })
+		reader.get("/api/v1/contracts?q=own_", http.StatusOK, words...)
+	}
+	after(func(tx *store.Tx) { tx.Advance(mainOf(repo), "c") }, `"total":0`)
+	after(func(tx *store.Tx) { tx.Register(mainOf(repo), []store.Version{writer.topic(1, 0)}) }, `"total":1`)
+	release := store.Branch{Repository: repo.ID, Name: "release"}
+	after(func(tx *store.Tx) {
+		tx.Advance(release, "c")
+		tx.Register(release, []store.Version{writer.topic(2, 0), writer.topic(3, 0)})
+	}, `"total":1`)
+	repo.DefaultBranch = release.Name
+	after(func(*store.Tx) {}, `"total":2`, `"items":[{"id":2,`)
+	after(func(tx *store.Tx) { tx.RetireAllBut(release, "c", func(_, name string) bool { return name == "topic_3" }) }, `"items":[{"id":3,`)
+	repo.Private = true
+	after(func(*store.Tx) {}, `"total":0`)
+}
+
 func TestNothingIsShownWhileGitHubCannotSayWhoAsks(t *testing.T) {
 	s := newSite(t, "")
 	s.gate.err = http.ErrHandlerTimeout

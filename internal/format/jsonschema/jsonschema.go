@@ -40,6 +40,9 @@ type Schema struct {
 // Format implements contract.Native.
 func (*Schema) Format() string { return Format{}.Name() }
 
+// DocumentNotes implements contract.Annotated.
+func (s *Schema) DocumentNotes() contract.Notes { return s.root.notes }
+
 // Load implements format.Format.
 func (Format) Load(files format.Files, paths []string) format.Loaded {
 	var loaded format.Loaded
