@@ -31,8 +31,7 @@ func TestTheCataloguesPagesInABrowser(t *testing.T) {
 	equal(w.world, "the status before signing in", b.visit(w.breaking.is(red).DetailsURL), http.StatusUnauthorized)
 	shows("sign-in", "Sign in with GitHub")
 	b.follow("main a")
-	b.fill("#login", "analyst")
-	b.follow("#approve")
+	b.approveAs("analyst")
 	shows("review", "Notice ends "+w.date(28*day), "Charge in dollars", "buyer_email was removed", "Not ready yet", "ledger-export")
 
 	b.follow(".brand")

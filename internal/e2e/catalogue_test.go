@@ -196,9 +196,9 @@ func TestTurningTheCatalogueOnRewritesNoCheck(t *testing.T) {
 	p := w.open(noCustomer)
 	w.omits(p.is(red).DetailsURL, "/reviews/")
 	for path, status := range map[string]int{"/": http.StatusOK, "/api/v1/contracts": http.StatusNotFound} {
-		_, response, answer := apiClient{w: w}.send(http.MethodGet, path, "")
-		equal(w, "the status of "+path, response.StatusCode, status)
-		w.says(string(answer), "CONTRACTBOT_CLIENT_SECRET")
+		got := apiClient{w: w}.send(http.MethodGet, path, "")
+		equal(w, "the status of "+path, got.status, status)
+		w.says(string(got.body), "CONTRACTBOT_CLIENT_SECRET")
 	}
 
 	w.stop()
@@ -258,7 +258,7 @@ func TestEveryFormatHasItsFieldsAndTagsInTheCatalogue(t *testing.T) {
 	})
 	api := w.apiAs("analyst")
 	equal(w, "those with the tag", api.search("tag=gold"), "a, b, c, d, e")
-	for _, name := range strings.Fields("a b c d e f") {
+	for name := range strings.FieldsSeq("a b c d e f") {
 		w.says(api.get(http.StatusOK, "/contracts/%d", api.idOf("in_"+name)), `"path":"in_`+name+`"`)
 	}
 }

@@ -50,7 +50,7 @@ func (w *world) apiAs(login string) apiClient {
 	c := apiClient{w, w.PersonalToken(login), &apiDescription{
 		operations: map[string]apiOperation{}, mux: http.NewServeMux(), compiler: jsonschema.NewCompiler(), succeeded: map[string]bool{},
 	}}
-	_, _, text := c.send(http.MethodGet, "/api/v1/openapi.yaml", "")
+	text := c.send(http.MethodGet, "/api/v1/openapi.yaml", "").body
 	var outline struct {
 		Paths map[string]map[string]apiOperation
 	}
@@ -93,7 +93,14 @@ func forbidUndescribed(node any) {
 	}
 }
 
-func (c apiClient) send(method, path, body string) (*http.Request, *http.Response, []byte) {
+type apiExchange struct {
+	request   *http.Request
+	status    int
+	mediaType string
+	body      []byte
+}
+
+func (c apiClient) send(method, path, body string) apiExchange {
 	c.w.t.Helper()
 	request, err := http.NewRequestWithContext(c.w.t.Context(), method, c.w.ServerURL()+path, strings.NewReader(body))
 	c.w.must(err)
@@ -103,7 +110,8 @@ func (c apiClient) send(method, path, body string) (*http.Request, *http.Respons
 	defer response.Body.Close()
 	answer, err := io.ReadAll(response.Body)
 	c.w.must(err)
-	return request, response, answer
+	mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
+	return apiExchange{request, response.StatusCode, mediaType, answer}
 }
 
 func (c apiClient) conforms(pointer string, body []byte) error {
@@ -116,8 +124,9 @@ func (c apiClient) conforms(pointer string, body []byte) error {
 
 func (c apiClient) call(method, path, body string, status int) []byte {
 	c.w.t.Helper()
-	request, response, answer := c.send(method, path, body)
-	equal(c.w, fmt.Sprintf("the status of %s, with %s", path, answer), response.StatusCode, status)
+	got := c.send(method, path, body)
+	request, mediaType, answer := got.request, got.mediaType, got.body
+	equal(c.w, fmt.Sprintf("the status of %s, with %s", path, answer), got.status, status)
 	_, pattern := c.mux.Handler(request)
 	operation, described := c.operations[pattern]
 	equal(c.w, path+" is described", described, true)
@@ -126,7 +135,6 @@ func (c apiClient) call(method, path, body string, status int) []byte {
 	}
 
 	pointer := "#/paths/" + strings.NewReplacer("/", "~1", "{", "%7B", "}", "%7D").Replace(strings.Fields(pattern)[1]) + "/" + strings.ToLower(method)
-	mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
 	outcome, succeeded := operation.Responses[strconv.Itoa(status)]
 	if !succeeded {
 		if pointer = operation.Responses["default"].Ref; strings.HasSuffix(pointer, "/Refusal") {

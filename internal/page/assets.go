@@ -25,6 +25,6 @@ func Register(mux *http.ServeMux) {
 		if current, _ := assetURL(r.PathValue("name")); current == r.URL.RequestURI() {
 			w.Header().Set("Cache-Control", "public, max-age=31536000, immutable")
 		}
-		http.ServeFileFS(w, r, assets, "assets/"+r.PathValue("name"))
+		http.ServeFileFS(w, r, assets, "assets/"+r.PathValue("name")) //nolint:gosec // it has nothing but the assets
 	})
 }

@@ -128,7 +128,7 @@ type reviewPage struct {
 }
 
 func reviewPageOf(v *catalogue.View, r *http.Request) (p reviewPage, err error) {
-	pages, err := paging(r, usualPage)
+	pages, err := paging(r)
 	if err != nil {
 		return p, err
 	}
@@ -159,7 +159,7 @@ func healthPageOf(v *catalogue.View, r *http.Request) (p healthPage, err error) 
 		if !slices.Contains([]string{"validations", "bypasses", "overrides", "owner", "sla", "consumer"}, p.Only) {
 			return p, catalogue.ErrNotFound
 		}
-		if pages, err = paging(r, usualPage); err != nil {
+		if pages, err = paging(r); err != nil {
 			return p, err
 		}
 	}

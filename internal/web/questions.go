@@ -46,9 +46,9 @@ func text(r *http.Request, name string) (string, error) {
 	return value, nil
 }
 
-func paging(r *http.Request, size int) (catalogue.Paging, error) {
+func paging(r *http.Request) (catalogue.Paging, error) {
 	n, errNumber := number(r, "page", 1, math.MaxInt32, 1)
-	size, errSize := number(r, "per_page", 1, largestPage, size)
+	size, errSize := number(r, "per_page", 1, largestPage, usualPage)
 	return catalogue.Paging{Number: n, Size: size}, errors.Join(errNumber, errSize)
 }
 
@@ -68,7 +68,7 @@ func search(v *catalogue.View, r *http.Request) (catalogue.Results, error) {
 	owner, errOwner := text(r, "owner")
 	tag, errTag := text(r, "tag")
 	repository, errRepository := text(r, "repository")
-	p, err := paging(r, usualPage)
+	p, err := paging(r)
 	query := catalogue.Query{Words: strings.Fields(words), Owner: owner, Tag: tag, Repository: repository}
 	if len(query.Words) > mostWords {
 		errWords = badRequest(fmt.Sprintf("Search for at most %d words.", mostWords))
@@ -86,7 +86,7 @@ func oneContract(v *catalogue.View, r *http.Request) (catalogue.Contract, error)
 // paged asks for the page of a list that the request names.
 func paged[T any](list func(*catalogue.View, catalogue.Paging) (T, error)) question[T] {
 	return func(v *catalogue.View, r *http.Request) (answer T, err error) {
-		p, err := paging(r, usualPage)
+		p, err := paging(r)
 		if err != nil {
 			return answer, err
 		}
@@ -95,7 +95,7 @@ func paged[T any](list func(*catalogue.View, catalogue.Paging) (T, error)) quest
 }
 
 func changelog(v *catalogue.View, r *http.Request) (catalogue.Changelog, error) {
-	p, err := paging(r, usualPage)
+	p, err := paging(r)
 	if err != nil {
 		return catalogue.Changelog{}, err
 	}

@@ -257,7 +257,9 @@ func followsWrites(writer, reader site) {
 	}, `"total":1`)
 	repo.DefaultBranch = release.Name
 	after(func(*store.Tx) {}, `"total":2`, `"items":[{"id":2,`)
-	after(func(tx *store.Tx) { tx.RetireAllBut(release, "c", func(_, name string) bool { return name == "topic_3" }) }, `"items":[{"id":3,`)
+	after(func(tx *store.Tx) {
+		tx.RetireAllBut(release, "c", func(_, name string) bool { return name == "topic_3" })
+	}, `"items":[{"id":3,`)
 	repo.Private = true
 	after(func(*store.Tx) {}, `"total":0`)
 }
