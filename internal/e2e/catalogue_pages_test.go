@@ -30,7 +30,6 @@ func TestTheCataloguesPagesInABrowser(t *testing.T) {
 	// The check's link leads through signing in to the review.
 	equal(w.world, "the status before signing in", b.visit(w.breaking.is(red).DetailsURL), http.StatusUnauthorized)
 	shows("sign-in", "Sign in with GitHub")
-	b.follow("main a")
 	b.approveAs("analyst")
 	shows("review", "Notice ends "+w.date(28*day), "Charge in dollars", "buyer_email was removed", "Not ready yet", "ledger-export")
 

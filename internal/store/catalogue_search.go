@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -61,9 +60,12 @@ type directory struct {
 	mu      sync.Mutex
 	entries []directoryEntry
 	// What it was read at. No contract changes without one of these, on any replica.
-	stamp    [2]int64
+	stamp    directoryStamp
 	branches map[int64]string
 }
+
+// directoryStamp has the newest version, and how many contracts have yet to be listed.
+type directoryStamp struct{ version, unlisted int64 }
 
 type directoryEntry struct {
 	Match
@@ -71,21 +73,35 @@ type directoryEntry struct {
 	words      string
 }
 
-// current returns the entries, read again if the registry or a default branch has changed.
+// current returns the entries, which are never changed in place. After a merge
+// it reads only the contracts with new versions, since writes commit in turn.
 func (d *directory) current(ctx context.Context, s *Store, branches map[int64]string) ([]directoryEntry, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	stamp, errStamp := one(ctx, s.reader, func(n *[2]int64) []any { return []any{&n[0], &n[1]} },
-		`SELECT (SELECT COALESCE(MAX(id), 0) FROM versions), (SELECT COUNT(*) FROM listings)`)
-	if errStamp == nil && stamp == d.stamp && maps.Equal(branches, d.branches) {
-		return d.entries, nil
-	}
-	entries, err := all(ctx, s.reader, func(e *directoryEntry) []any { return []any{&e.ID, &e.Name, &e.Retired, &e.repository, &e.words} },
-		`SELECT c.id, c.name, c.retired, c.repository, c.words FROM contracts c`+onDefaultBranch)
-	if err := errors.Join(errStamp, err); err != nil {
+	stamp, err := one(ctx, s.reader, func(n *directoryStamp) []any { return []any{&n.version, &n.unlisted} },
+		`SELECT (SELECT COALESCE(MAX(id), 0) FROM versions), (SELECT COUNT(*) FROM contracts) - (SELECT COUNT(*) FROM listings)`)
+	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(entries, func(a, b directoryEntry) int {
+	var kept []directoryEntry
+	condition, args := `TRUE`, []any{}
+	if stamp.version >= d.stamp.version && stamp.unlisted == d.stamp.unlisted && maps.Equal(branches, d.branches) {
+		if stamp == d.stamp {
+			return d.entries, nil
+		}
+		kept, condition, args = d.entries, `c.id IN (SELECT contract FROM versions WHERE id > $1)`, []any{d.stamp.version}
+	}
+	entries, err := all(ctx, s.reader, func(e *directoryEntry) []any { return []any{&e.ID, &e.Name, &e.Retired, &e.repository, &e.words} },
+		`SELECT c.id, c.name, c.retired, c.repository, c.words FROM contracts c`+onDefaultBranch+`WHERE `+condition, args...)
+	if err != nil {
+		return nil, err
+	}
+	fresh := map[int64]bool{}
+	for _, e := range entries {
+		fresh[e.ID] = true
+	}
+	entries = append(slices.DeleteFunc(slices.Clone(kept), func(e directoryEntry) bool { return fresh[e.ID] }), entries...)
+	slices.SortStableFunc(entries, func(a, b directoryEntry) int {
 		return cmp.Or(strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)), cmp.Compare(b.ID, a.ID))
 	})
 	d.entries, d.stamp, d.branches = entries, stamp, branches

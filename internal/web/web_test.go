@@ -250,6 +250,7 @@ func followsWrites(writer, reader site) {
 	}
 	after(func(tx *store.Tx) { tx.Advance(mainOf(repo), "c") }, `"total":0`)
 	after(func(tx *store.Tx) { tx.Register(mainOf(repo), []store.Version{writer.topic(1, 0)}) }, `"total":1`)
+	after(func(tx *store.Tx) { tx.Register(mainOf(repo), []store.Version{writer.topic(1, 1)}) }, `"total":1`, `"1.1.0"`)
 	release := store.Branch{Repository: repo.ID, Name: "release"}
 	after(func(tx *store.Tx) {
 		tx.Advance(release, "c")
@@ -309,4 +310,15 @@ func BenchmarkCatalogue(b *testing.B) {
 			}
 		})
 	}
+	b.Run("search/after-a-merge", func(b *testing.B) {
+		s := site{b, s.store, s.gate, s.mux}
+		for b.Loop() {
+			b.StopTimer()
+			s.write(func(tx *store.Tx) {
+				tx.Register(store.Branch{Repository: 1, Name: "main"}, []store.Version{s.topic(0, 1)})
+			})
+			b.StartTimer()
+			s.get("/?q=own_4321_key", http.StatusOK, "1 contract")
+		}
+	})
 }
