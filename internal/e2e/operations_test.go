@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"slices"
 	"testing"
 	"time"
 
@@ -40,7 +41,7 @@ func TestNoticeRunsOnAfterAMoveToPostgreSQL(t *testing.T) {
 	p.is(green)
 	p.merge()
 	w.heard(changelog, 2, "customer_id")
-	p.say("producer", "/contract history orders", "2.0.0", "First seen")
+	p.say("producer", "/contract history orders", "2.0.0", "1.0.0")
 }
 
 func TestCommandThatWasNotDeliveredIsAskedForAgain(t *testing.T) {
@@ -101,5 +102,6 @@ func TestMetricsAndLogs(t *testing.T) {
 		`{verdict="pass"} 0`, `{verdict="blocked"} 0`, `contractbot_slack_posts_total{result="failed"} 0`)
 
 	deliveries := w.Deliveries()
-	w.says(w.log.String(), "msg=reviewed task=pull delivery="+deliveries[len(deliveries)-1].GUID+" pull_request=2 ", "repository=harbor/checkout verdict=blocked")
+	labelled := deliveries[slices.IndexFunc(deliveries, func(d sandbox.Delivery) bool { return d.Action == "labeled" })]
+	w.says(w.log.String(), "msg=reviewed task=pull delivery="+labelled.GUID+" pull_request=2 ", "repository=harbor/checkout verdict=blocked")
 }
