@@ -171,7 +171,7 @@ func (v *View) clock(started bool, ends time.Time) Clock {
 func (v *View) noticed(n store.OnPull[store.Notice], journal []store.Deed) Event {
 	entry, installation := n.Item.Entry, n.Repository.Installation
 	e := Event{
-		Kind: Notice, Contract: Ref{Name: entry.Contract, Repository: v.repositoryOf(n.Repository)}, Summary: v.summary(installation, entry.Summary), Pull: n.Number,
+		Kind: Notice, Contract: Ref{Name: entry.Contract, Repository: v.repositoryOf(n.Repository)}, Summary: recordedSummary(entry.Summary), Pull: n.Number,
 		// With no period to wait out, there may have been nobody to deliver to.
 		Clock: v.clock(!n.Item.Started.IsZero() || entry.Earliest.IsZero(), entry.Earliest), Since: n.Item.Started, Consumers: []Stance{},
 	}

@@ -104,7 +104,7 @@ func (v *View) overrides() (all []Override, err error) {
 		if last < 0 || all[last].Repository.ID != d.Repository.ID || all[last].Pull != d.Number || all[last].By != deed.Who || all[last].Reason != deed.Why {
 			all, last = append(all, Override{Repository: v.repositoryOf(d.Repository), Pull: d.Number, By: deed.Who, Reason: deed.Why, At: deed.At}), last+1
 		}
-		all[last].Findings = append(all[last].Findings, v.summary(d.Repository.Installation, deed.Summary))
+		all[last].Findings = append(all[last].Findings, recordedSummary(deed.Summary))
 	}
 	return all, err
 }

@@ -92,10 +92,6 @@ func (v *View) sifter(installation int64, recorded []report.ConsumerResult) func
 	}
 }
 
-// summary returns a change's recorded summary, which may name the consumer whose samples it breaks.
-func (v *View) summary(installation int64, recorded string) string {
-	if bare := review.WithoutKeeper(recorded); bare != recorded && !v.seesAll(installation) {
-		return bare
-	}
-	return recorded
-}
+// recordedSummary never names the consumer whose samples a change breaks. The record
+// doesn't say which repository that is in, and it may have left the installation since.
+func recordedSummary(summary string) string { return review.WithoutKeeper(summary) }

@@ -169,6 +169,10 @@ func TestReviewsNameNoConsumerThatTheViewerCantRead(t *testing.T) {
 	seen := e.crawl(e.outsiders["an outside collaborator"], e.paths)
 	e.shows("after the merges, an outside collaborator", seen, `"version":"2.0.0","date"`)
 	e.hides("after the merges, an outside collaborator", seen, secretWord)
+
+	// They now read all that the installation has, and so may know of its jobs, but the record goes further back.
+	e.do(e.harbor.RemoveRepository(e.vault))
+	e.hides("once the vault has left, an outside collaborator", e.crawl(e.outsiders["an outside collaborator"], e.paths), "zebra-", "zebra/", "zebra_pay", "zebra_stripe", "zebra_model")
 }
 
 func TestNobodySeesAnythingWithoutATokenThatGitHubVouchesFor(t *testing.T) {
@@ -189,6 +193,7 @@ func TestNobodySeesAnythingWithoutATokenThatGitHubVouchesFor(t *testing.T) {
 		e.omits(r.body, secretWord, "rates")
 	}
 
+	e.omits(e.fetch("", "/metrics").body, secretWord, "harbor")
 	seen := e.crawl(formerly, e.paths)
 	e.shows("a former member", seen, "treasury")
 	e.hides("a former member", seen, secretWord, "checkout", "ledger-export")

@@ -73,7 +73,7 @@ func (g *Gate) finish(w http.ResponseWriter, r *http.Request) {
 	}
 	g.cookies.clear(w, r, cookie)
 	if query.Get("error") == "access_denied" {
-		refuse(http.StatusForbidden, "You are not signed in", "You cancelled on GitHub. The catalogue needs it to know which repositories you can read.")
+		refuse(http.StatusForbidden, "You are not signed in", "You cancelled on GitHub, so the catalogue can't tell which repositories you may read.")
 		return
 	}
 
