@@ -189,13 +189,7 @@ func (i *Installation) RoundTrip(request *http.Request) (*http.Response, error) 
 
 // Repositories lists those that the installation can reach.
 func (i *Installation) Repositories(ctx context.Context) ([]*github.Repository, error) {
-	return Pages(func(page github.ListOptions) ([]*github.Repository, *github.Response, error) {
-		list, response, err := i.api.Apps.ListRepos(ctx, &page)
-		if err != nil {
-			return nil, response, err
-		}
-		return list.Repositories, response, nil
-	})
+	return visitor{i.api}.installed(ctx)
 }
 
 // Pages returns all the pages of a list.

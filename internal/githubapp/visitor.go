@@ -70,7 +70,7 @@ func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 	return http.DefaultTransport.RoundTrip(request)
 }
 
-// visitor calls GitHub with someone else's token.
+// visitor lists the repositories that a token reaches, for each kind of token.
 type visitor struct{ *github.Client }
 
 func (v visitor) throughApp(ctx context.Context) (repos []*github.Repository, _ error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/consumers"
 	"github.com/contractbot/contractbot/internal/markup"
+	"github.com/contractbot/contractbot/internal/phrase"
 	"github.com/contractbot/contractbot/internal/policy"
 	"github.com/contractbot/contractbot/internal/report"
 )
@@ -76,7 +77,7 @@ func (b Bulletin) For(audience Audience) Message {
 		m.add(lines)
 	}
 	if more := len(entries) - len(shown); more > 0 {
-		m.add([]string{fmt.Sprintf("… and %s, behind the link.", report.Count(more, "more change"))})
+		m.add([]string{fmt.Sprintf("… and %s, behind the link.", phrase.Count(more, "more change"))})
 	}
 	if len(audience.Readers) > 0 && (b.Occasion == Notice || b.Occasion == Reminder) {
 		name := slack(audience.Readers[0].Name)
@@ -110,9 +111,9 @@ func contractsOf(entries []Entry) []string {
 }
 
 func (b Bulletin) headline() string {
-	subject := report.And(contractsOf(b.Entries))
+	subject := phrase.And(contractsOf(b.Entries))
 	if n := len(contractsOf(b.Entries)); n > 2 {
-		subject = report.Count(n, "contract")
+		subject = phrase.Count(n, "contract")
 	}
 	worst := compat.None
 	for _, e := range b.Entries {
@@ -188,9 +189,9 @@ func (b Bulletin) whatItReads(reader consumers.Reader) string {
 	case reads == nil:
 		return ""
 	case len(reader.Via) > 0:
-		return "reads " + report.And(reads) + ", through " + strings.Join(reader.Via, " → ") + "."
+		return "reads " + phrase.And(reads) + ", through " + strings.Join(reader.Via, " → ") + "."
 	}
-	return "reads " + report.And(reads) + "."
+	return "reads " + phrase.And(reads) + "."
 }
 
 func (b Bulletin) icon(e Entry) string {

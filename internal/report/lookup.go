@@ -48,7 +48,7 @@ func (r Readership) InPart() Readership {
 	subject := contract.JoinPath(r.Contract.Name, r.Field)
 	r.headline = fmt.Sprintf("No consumer that you can see reads %s, which doesn't mean that nobody does.", subject)
 	if n := len(consumers.Distinct(r.Readers)); n > 0 {
-		r.headline = fmt.Sprintf("%s is read by %s that you can see.", subject, Count(n, "consumer"))
+		r.headline = fmt.Sprintf("%s is read by %s that you can see.", subject, phrase.Count(n, "consumer"))
 	}
 	return r
 }

@@ -229,9 +229,3 @@ func Sentences(sentences ...string) string {
 
 func upperFirst(s string) string { return strings.ToUpper(s[:1]) + s[1:] }
 func lowerFirst(s string) string { return strings.ToLower(s[:1]) + s[1:] }
-
-// Count is phrase.Count.
-func Count(n int, noun string) string { return phrase.Count(n, noun) }
-
-// And is phrase.And.
-func And(items []string) string { return phrase.And(items) }

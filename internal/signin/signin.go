@@ -66,8 +66,8 @@ func New(config Config) (_ *Gate, err error) {
 		return nil, errors.New("sign-in needs the App's client ID and client secret")
 	}
 	g := &Gate{
-		oauth:     oauth2.Config{ClientID: config.ClientID, ClientSecret: config.ClientSecret, Endpoint: config.GitHub.OAuthEndpoint()},
-		publicURL: config.PublicURL, log: config.Log,
+		oauth:   oauth2.Config{ClientID: config.ClientID, ClientSecret: config.ClientSecret, Endpoint: config.GitHub.OAuthEndpoint()},
+		viewers: &viewers{github: config.GitHub, now: config.Now}, publicURL: config.PublicURL, log: config.Log,
 	}
 	if config.PublicURL != "" {
 		g.oauth.RedirectURL = config.PublicURL + CallbackPath
@@ -75,8 +75,7 @@ func New(config Config) (_ *Gate, err error) {
 	if g.cookies, err = newCookies(config); err != nil {
 		return nil, err
 	}
-	g.viewers, err = newViewers(config)
-	return g, err
+	return g, nil
 }
 
 // Viewer returns who made a request. An error that is not ErrAnonymous means

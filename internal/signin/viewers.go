@@ -6,10 +6,10 @@ import (
 	"errors"
 	"time"
 
-	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/singleflight"
 
 	"github.com/contractbot/contractbot/internal/githubapp"
+	"github.com/contractbot/contractbot/internal/lru"
 )
 
 const (
@@ -18,15 +18,15 @@ const (
 	staleAfter  = time.Minute
 	lapsesAfter = 2 * time.Minute
 
-	answersKept = 2000
-	patience    = 45 * time.Second
+	bytesKept = 16 << 20
+	patience  = 45 * time.Second
 )
 
 // viewers remembers what GitHub said of each token lately, under the token's hash.
 type viewers struct {
 	github  GitHub
 	now     func() time.Time
-	answers *lru.Cache[string, answer]
+	answers lru.Cache[string, answer]
 	asking  singleflight.Group
 }
 
@@ -35,11 +35,6 @@ type answer struct {
 	viewer Viewer
 	err    error
 	asked  time.Time
-}
-
-func newViewers(config Config) (*viewers, error) {
-	answers, err := lru.New[string, answer](answersKept)
-	return &viewers{github: config.GitHub, now: config.Now, answers: answers}, err
 }
 
 func (v *viewers) of(ctx context.Context, token string) (Viewer, error) {
@@ -51,7 +46,7 @@ func (v *viewers) of(ctx context.Context, token string) (Viewer, error) {
 		return last.viewer, last.err
 	}
 	renewed := v.asking.DoChan(key, func() (any, error) {
-		if newer, _ := v.answers.Peek(key); newer.asked.After(last.asked) { // it came since we looked
+		if newer, _ := v.answers.Get(key); newer.asked.After(last.asked) { // it came since we looked
 			return newer.viewer, newer.err
 		}
 		return v.ask(ctx, key, token)
@@ -81,6 +76,6 @@ func (v *viewers) ask(ctx context.Context, key, token string) (Viewer, error) {
 	default:
 		a.viewer = Viewer{login, repositories}
 	}
-	v.answers.Add(key, a)
+	v.answers.Put(key, a, 8*len(a.viewer.Repositories), bytesKept)
 	return a.viewer, a.err
 }

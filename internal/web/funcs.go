@@ -76,9 +76,9 @@ func answering(answer catalogue.Answer, stances []catalogue.Stance) (names []str
 func away(now, then time.Time) string {
 	hours := then.Sub(now).Hours()
 	if hours < 36 {
-		return "in " + report.Count(int(math.Ceil(hours)), "hour")
+		return "in " + phrase.Count(int(math.Ceil(hours)), "hour")
 	}
-	return "in " + report.Count(int(math.Round(hours/24)), "day")
+	return "in " + phrase.Count(int(math.Round(hours/24)), "day")
 }
 
 // nested is a field's path, parted at its last dot.

@@ -13,6 +13,7 @@ import (
 	"github.com/contractbot/contractbot/internal/githubapp"
 	"github.com/contractbot/contractbot/internal/markup"
 	"github.com/contractbot/contractbot/internal/nearest"
+	"github.com/contractbot/contractbot/internal/phrase"
 	"github.com/contractbot/contractbot/internal/report"
 	"github.com/contractbot/contractbot/internal/store"
 )
@@ -139,7 +140,7 @@ func (p *pullRun) plan(context.Context, request) (string, error) {
 	for i, plan := range plans {
 		text := fmt.Sprintf("Commit this as %s, and edit it as you see fit:\n\n%s\n", report.Code(plan.File), markup.Fence("markdown", plan.Markdown()))
 		if out.Len()+len(text) > room {
-			fmt.Fprintf(&out, "`contractbot plan` has the %s that didn't fit here.", report.Count(len(plans)-i, "plan"))
+			fmt.Fprintf(&out, "`contractbot plan` has the %s that didn't fit here.", phrase.Count(len(plans)-i, "plan"))
 			break
 		}
 		out.WriteString(text)

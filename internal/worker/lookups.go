@@ -8,6 +8,7 @@ import (
 
 	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/consumers"
+	"github.com/contractbot/contractbot/internal/phrase"
 	"github.com/contractbot/contractbot/internal/report"
 )
 
@@ -56,7 +57,7 @@ func (p *pullRun) consumersHit() string {
 	case p.review.Class() < compat.Risky:
 		return p.unlessBlind("No change here is risky or breaking, so no consumer is hit.")
 	case len(hit) > 0:
-		return fmt.Sprintf("**This pull request hits %s.**\n\n%s", report.Count(len(hit), "consumer"), report.ReadersMarkdown(hit, mostRows))
+		return fmt.Sprintf("**This pull request hits %s.**\n\n%s", phrase.Count(len(hit), "consumer"), report.ReadersMarkdown(hit, mostRows))
 	case registered:
 		return "No registered consumer reads the fields that change here."
 	}

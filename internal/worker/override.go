@@ -7,6 +7,7 @@ import (
 	"github.com/contractbot/contractbot/internal/consumers"
 	"github.com/contractbot/contractbot/internal/githubapp"
 	"github.com/contractbot/contractbot/internal/notify"
+	"github.com/contractbot/contractbot/internal/phrase"
 	"github.com/contractbot/contractbot/internal/policy"
 	"github.com/contractbot/contractbot/internal/report"
 	"github.com/contractbot/contractbot/internal/review"
@@ -66,7 +67,7 @@ func (p *pullRun) override(ctx context.Context, req request) (_ string, err erro
 		return staleReply, nil
 	}
 	passed := p.letThrough(store.Deed{Who: req.Author, Why: req.words.Rest})
-	return fmt.Sprintf("Overridden, on the record: %s. Anything new that breaks will block again.", report.Count(passed, "finding")), nil
+	return fmt.Sprintf("Overridden, on the record: %s. Anything new that breaks will block again.", phrase.Count(passed, "finding")), nil
 }
 
 // top returns the repository's settings where no rule matches.
@@ -92,9 +93,9 @@ func (p *pullRun) extendOverride() {
 func (p *pullRun) letThrough(deed store.Deed) int {
 	topic := fmt.Sprintf("override/%d/%d/%d", p.repo.ID, p.pull.Number, len(p.journal))
 	bulletin := p.bulletin(notify.Overridden, deed.Why)
-	bulletin.By = deed.Who
+	bulletin.By, deed.Act, deed.At = deed.Who, store.Overrode, p.Now()
 	for _, b := range blockers(p.review) {
-		deed.Act, deed.Finding, deed.Summary, deed.At = store.Overrode, b.id, b.summary, p.Now()
+		deed.Finding, deed.Summary = b.id, b.summary
 		p.journal = append(p.journal, deed)
 		if b.Finding == nil {
 			bulletin.Entries = append(bulletin.Entries, notify.EntryOfObstacle(p.repo.Name, b.summary, p.top().Slack.Value))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/contractbot/contractbot/internal/githubapp"
+	"github.com/contractbot/contractbot/internal/phrase"
 	"github.com/contractbot/contractbot/internal/policy"
 	"github.com/contractbot/contractbot/internal/report"
 	"github.com/contractbot/contractbot/internal/store"
@@ -118,6 +119,6 @@ func trouble(deliveries store.Deliveries) string {
 	if refused == nil {
 		return stalled
 	}
-	return report.Sentences(stalled, "Slack refused the announcement for "+report.And(slices.Compact(refused))+
+	return report.Sentences(stalled, "Slack refused the announcement for "+phrase.And(slices.Compact(refused))+
 		", so it is a comment here. Invite the bot to the channel, or mend its name.")
 }

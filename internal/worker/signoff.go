@@ -10,6 +10,7 @@ import (
 
 	"github.com/contractbot/contractbot/internal/consumers"
 	"github.com/contractbot/contractbot/internal/nearest"
+	"github.com/contractbot/contractbot/internal/phrase"
 	"github.com/contractbot/contractbot/internal/report"
 	"github.com/contractbot/contractbot/internal/store"
 )
@@ -99,7 +100,7 @@ func (p *pullRun) signOff(ctx context.Context, req request, act store.Act) (stri
 	if act == store.Held {
 		return "Recorded: " + who + " asks for more time. That adds one notice period, once, until it acknowledges.", nil
 	}
-	return fmt.Sprintf("Recorded: %s is ready for %s.", who, report.Count(findings, "breaking change")), nil
+	return fmt.Sprintf("Recorded: %s is ready for %s.", who, phrase.Count(findings, "breaking change")), nil
 }
 
 // consumerNamed splits a command's words into a name, which may have spaces, and the rest.
@@ -123,7 +124,7 @@ func unknownConsumer(name string, affected []consumers.Reader) string {
 	}
 	hint := nearest.Hint(name, names)
 	if hint == "" && names != nil {
-		hint = "; those affected are " + report.And(names[:min(len(names), 10)]) + "."
+		hint = "; those affected are " + phrase.And(names[:min(len(names), 10)]) + "."
 	}
 	return report.Text(fmt.Sprintf("No consumer of yours called %q is affected by a breaking change here%s", name, cmp.Or(hint, ".")))
 }
