@@ -57,10 +57,9 @@ func (r *rig) review(ctx context.Context, repo *repository, count int) (all revi
 // monorepoCosts are those of one large repository.
 type monorepoCosts struct {
 	imported cost
-	// warm follow the import, and cold is the first after a restart. Those that follow
-	// it show the memory of reviews alone.
-	warm, cold, later reviews
-	clone             time.Duration
+	// cold is the first review after a restart, and warm are those that follow it.
+	cold, warm reviews
+	clone      time.Duration
 }
 
 func measureMonorepo(ctx context.Context, o options, contracts, ballast int) (m monorepoCosts, err error) {
@@ -81,19 +80,17 @@ func measureMonorepo(ctx context.Context, o options, contracts, ballast int) (m 
 		if m.imported, err = r.install(ctx); err != nil {
 			return err
 		}
-		if m.warm, err = r.review(ctx, repo, max(o.scaled(60), 6)); err != nil {
-			return err
-		}
-		if m.clone, err = r.clone(ctx, repo, "second"); err != nil {
-			return err
-		}
+		// What the import took is not a review's memory.
 		if err := r.restart(ctx); err != nil {
 			return err
 		}
 		if m.cold, err = r.review(ctx, repo, 1); err != nil {
 			return err
 		}
-		m.later, err = r.review(ctx, repo, 6)
+		if m.warm, err = r.review(ctx, repo, max(o.scaled(60), 6)); err != nil {
+			return err
+		}
+		m.clone, err = r.clone(ctx, repo, "second")
 		return err
 	})
 	return m, err
