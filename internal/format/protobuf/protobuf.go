@@ -32,15 +32,12 @@ func (Format) Claims(file string) bool {
 func (Format) Load(files format.Files, paths []string) format.Loaded {
 	var loaded format.Loaded
 	l := newLinker(files)
-	// A parsed file is far larger than a linked one, so few are parsed ahead.
-	for batch := range slices.Chunk(paths, 256) {
-		l.parse(batch...)
-		for _, path := range batch {
-			if f := l.link(path); f.Problem != nil {
-				loaded.Add(path, f.Problem)
-			} else {
-				loaded.Add(path, nil, l.model.contracts(f)...)
-			}
+	l.parse(paths...)
+	for _, path := range paths {
+		if f := l.link(path); f.Problem != nil {
+			loaded.Add(path, f.Problem)
+		} else {
+			loaded.Add(path, nil, l.model.contracts(f)...)
 		}
 	}
 	if len(loaded.Contracts) > 0 {
