@@ -16,6 +16,8 @@ import (
 	"github.com/bradleyfalzon/ghinstallation/v2"
 	"github.com/golang-jwt/jwt/v4"
 	"github.com/google/go-github/v62/github"
+
+	"github.com/contractbot/contractbot/internal/gitsource"
 )
 
 // Config says which App this is, and on which GitHub.
@@ -33,11 +35,12 @@ type Config struct {
 
 // App is the GitHub App. It is safe for concurrent use.
 type App struct {
-	config Config
-	web    string
-	api    *url.URL
-	key    *rsa.PrivateKey
-	self   *github.Client
+	config  Config
+	web     string
+	api     *url.URL
+	key     *rsa.PrivateKey
+	self    *github.Client
+	objects gitsource.Cache
 
 	mu            sync.Mutex
 	login         string

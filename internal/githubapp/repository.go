@@ -39,7 +39,10 @@ func (r Repo) URL() string {
 
 // Fetch returns the files of commits, in their order.
 func (r Repo) Fetch(ctx context.Context, keep func(path string) bool, commits ...string) ([]*tree.Tree, error) {
-	remote := gitsource.Remote{URL: r.URL() + ".git", Token: r.installation.transport().Token, Client: &http.Client{Transport: r.installation.throttle}}
+	remote := gitsource.Remote{
+		URL: r.URL() + ".git", Token: r.installation.transport().Token,
+		Client: &http.Client{Transport: r.installation.throttle}, Cache: &r.installation.app.objects,
+	}
 	trees, err := remote.Fetch(ctx, keep, commits...)
 	if Refused(err, http.StatusUnauthorized) || Refused(err, http.StatusForbidden) {
 		r.installation.forgetToken()
