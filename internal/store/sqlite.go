@@ -11,7 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
-	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite"
 )
 
 const (
@@ -31,11 +31,11 @@ func (s *Store) connectSQLite(folder string, access access) error {
 	source := (&url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(filepath.Join(folder, sqliteFile))}).String()
 	source += "?_pragma=busy_timeout(5000)&_pragma=foreign_keys(1)"
 	pool := func(options string, connections int) (*sql.DB, error) {
-		db, err := sql.Open("sqlite", source+options)
+		connector, err := sqlite.NewConnector(source + options)
 		if err != nil {
 			return nil, err
 		}
-		return s.pool(db, connections), nil
+		return s.pool(sql.OpenDB(keepingConnector{connector}), connections), nil
 	}
 
 	if access == readOnly {
