@@ -1,7 +1,6 @@
 package store
 
 import (
-	"context"
 	"time"
 
 	"github.com/contractbot/contractbot/internal/task"
@@ -30,37 +29,33 @@ type Push struct {
 	Branch, Before string
 }
 
-// Receive stores an event and asks for its work, in one transaction. An event
-// that is delivered again does nothing.
-func (s *Store) Receive(ctx context.Context, e Event) error {
-	return s.Write(ctx, func(tx *Tx) {
-		if !tx.exec(`INSERT INTO events VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, e.Delivery, e.Name, asJSON(&e), millis(s.now())) {
-			return
-		}
-		tx.delivery = e.Delivery
-		repo := e.Repository
-		if repo.ID != 0 {
-			tx.meetRepository(repo)
-		}
-		if e.Pull != 0 {
-			tx.exec(`INSERT INTO pulls (repository, number) VALUES ($1, $2) ON CONFLICT (repository, number) DO UPDATE SET quiet = FALSE`, repo.ID, e.Pull)
-			tx.exec(`UPDATE pulls SET head = $3, head_since = $4 WHERE repository = $1 AND number = $2 AND $3 NOT IN ('', head)`, repo.ID, e.Pull, e.Head, millis(s.now()))
-			tx.Want(task.ForPull(repo.ID, e.Pull))
-		}
-		if e.Command.Comment != 0 {
-			tx.receiveCommand(repo.ID, e.Pull, e.Command)
-		}
-		if e.Push.Branch != "" {
-			tx.push(repo, e.Push)
-		}
-		if e.Rerun != "" {
-			tx.Want(allIn(tx, taskColumn, `UPDATE results SET reruns = reruns + 1 WHERE repository = $1 AND sha = $2 AND open RETURNING task`, repo.ID, e.Rerun)...)
-		}
-		if e.Name == "installation" { // it may be back from a suspension, or have granted what was missing
-			tx.exec(`UPDATE tasks SET due = 1 WHERE lane = $1 AND failures > 0 AND due > 0`, e.Installation)
-		}
-		tx.Want(e.Tasks...)
-	})
+func (tx *Tx) receive(e Event) {
+	if !tx.exec(`INSERT INTO events VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, e.Delivery, e.Name, asJSON(&e), millis(tx.store.now())) {
+		return
+	}
+	tx.delivery = e.Delivery
+	repo := e.Repository
+	if repo.ID != 0 {
+		tx.meetRepository(repo)
+	}
+	if e.Pull != 0 {
+		tx.exec(`INSERT INTO pulls (repository, number) VALUES ($1, $2) ON CONFLICT (repository, number) DO UPDATE SET quiet = FALSE`, repo.ID, e.Pull)
+		tx.exec(`UPDATE pulls SET head = $3, head_since = $4 WHERE repository = $1 AND number = $2 AND $3 NOT IN ('', head)`, repo.ID, e.Pull, e.Head, millis(tx.store.now()))
+		tx.Want(task.ForPull(repo.ID, e.Pull))
+	}
+	if e.Command.Comment != 0 {
+		tx.receiveCommand(repo.ID, e.Pull, e.Command)
+	}
+	if e.Push.Branch != "" {
+		tx.push(repo, e.Push)
+	}
+	if e.Rerun != "" {
+		tx.Want(allIn(tx, taskColumn, `UPDATE results SET reruns = reruns + 1 WHERE repository = $1 AND sha = $2 AND open RETURNING task`, repo.ID, e.Rerun)...)
+	}
+	if e.Name == "installation" { // it may be back from a suspension, or have granted what was missing
+		tx.exec(`UPDATE tasks SET due = 1 WHERE lane = $1 AND failures > 0 AND due > 0`, e.Installation)
+	}
+	tx.Want(e.Tasks...)
 }
 
 // push follows a branch only if something is merged into it.

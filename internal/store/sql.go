@@ -25,7 +25,18 @@ type Tx struct {
 }
 
 // Write runs change in a transaction, which takes effect whole or not at all.
+// Writers wait in line here, since database/sql would serve them in no order.
 func (s *Store) Write(ctx context.Context, change func(tx *Tx)) error {
+	select {
+	case s.writing <- struct{}{}:
+		defer func() { <-s.writing }()
+		return s.transact(ctx, change)
+	case <-ctx.Done():
+		return fmt.Errorf("database: %w", ctx.Err())
+	}
+}
+
+func (s *Store) transact(ctx context.Context, change func(tx *Tx)) error {
 	sqlTx, err := s.writer.BeginTx(ctx, nil)
 	if err != nil {
 		return fmt.Errorf("database: %w", err)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
-	"modernc.org/sqlite"
+	modernc "modernc.org/sqlite"
 )
 
 const (
@@ -31,7 +31,7 @@ func (s *Store) connectSQLite(folder string, access access) error {
 	source := (&url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(filepath.Join(folder, sqliteFile))}).String()
 	source += "?_pragma=busy_timeout(5000)&_pragma=foreign_keys(1)"
 	pool := func(options string, connections int) (*sql.DB, error) {
-		connector, err := sqlite.NewConnector(source + options)
+		connector, err := modernc.NewConnector(source + options)
 		if err != nil {
 			return nil, err
 		}

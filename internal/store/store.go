@@ -37,6 +37,9 @@ type Config struct {
 type Store struct {
 	// writer has one connection, and reader several beside it.
 	writer, reader *sql.DB
+	// writing is held during a Write.
+	writing chan struct{}
+	inbox   inbox
 	// shared says that it is PostgreSQL, which other replicas may be using.
 	shared bool
 	// name says which database it is, and holds no secret.
@@ -81,6 +84,7 @@ const (
 
 func connect(config Config, access access, prepare func(*Store) error) (_ *Store, err error) {
 	s := &Store{shared: config.URL != "", lease: longestLease, now: config.Now, log: config.Log}
+	s.writing, s.inbox.turn = make(chan struct{}, 1), make(chan struct{}, 1)
 	if config.Lease > 0 {
 		s.lease = min(config.Lease, longestLease)
 	}
