@@ -116,13 +116,21 @@ func (b *branchRun) reviewAgain(tx *store.Tx, affected func(store.Pull) bool) {
 
 func readsFiles(p store.Pull) bool { return len(p.Paths) > 0 }
 
-const importBatch = 50
+const (
+	importBatch = 50
+	// largeImport is a number of files.
+	largeImport = 1000
+)
 
 // importAt records the contracts that are there already, and tells nobody.
 func (b *branchRun) importAt(ctx context.Context, commit string) error {
 	rules, err := b.rulesAt(ctx, b.files)
 	if err != nil {
 		return err
+	}
+	if len(b.files.Paths()) > largeImport {
+		b.importing.Lock()
+		defer b.importing.Unlock()
 	}
 	loaded, err := rules.Contracts(b.files, &b.index)
 	if err != nil {

@@ -29,6 +29,10 @@ const (
 // sweep catches up with all that happened while events were lost.
 func (r *run) sweep(ctx context.Context) error {
 	r.runAgainBy(r.Now().Add(r.SweepInterval))
+	// It is asked only once, and better here than by the first review.
+	if _, err := r.GitHub.Login(ctx); err != nil {
+		return err
+	}
 	ids, err := r.GitHub.Installations(ctx)
 	if err != nil {
 		return fmt.Errorf("listing installations: %w", err)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/contractbot/contractbot/internal/format"
@@ -38,6 +39,8 @@ type Worker struct {
 	SweepInterval time.Duration
 
 	index format.Index
+	// importing is held during the import of a large repository, whose contracts are all in memory at once.
+	importing sync.Mutex
 }
 
 // Retries back off from a second. A review that has failed patience times says
