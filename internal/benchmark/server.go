@@ -105,7 +105,7 @@ func cpuTime(pid int) (time.Duration, error) {
 	}
 	const tick = 10 * time.Millisecond
 	stat, err := process.Stat()
-	return time.Duration(int(stat.UTime+stat.STime)+stat.CUTime+stat.CSTime) * tick, err //nolint:gosec // far from overflowing
+	return time.Duration(int(stat.UTime+stat.STime)+stat.CUTime+stat.CSTime) * tick, err
 }
 
 // peak is the largest resident size since forgetPeak.
