@@ -94,7 +94,7 @@ func (tx *Tx) admit() {
 			if inserted, tx.err = tx.store.queue.InsertTx(tx.ctx, tx.tx, job{key}, &river.InsertOpts{MaxAttempts: 1}); tx.err != nil {
 				return
 			}
-			if !tx.exec(`UPDATE tasks SET job = $2 WHERE key = $1`, key, inserted.Job.ID) {
+			if tx.admitted = true; !tx.exec(`UPDATE tasks SET job = $2 WHERE key = $1`, key, inserted.Job.ID) {
 				return
 			}
 		}

@@ -22,6 +22,8 @@ type Tx struct {
 	// delivery is the webhook that led to it, and stirred the lanes that it has changed.
 	delivery string
 	stirred  map[int64]bool
+	// admitted says that it has given River a job.
+	admitted bool
 }
 
 // Write runs change in a transaction, which takes effect whole or not at all.
@@ -55,6 +57,9 @@ func (s *Store) transact(ctx context.Context, change func(tx *Tx)) error {
 	}
 	if tx.err != nil {
 		return fmt.Errorf("database: %w", tx.err)
+	}
+	if tx.admitted {
+		s.bell.ring()
 	}
 	return nil
 }

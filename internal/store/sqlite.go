@@ -49,7 +49,8 @@ func (s *Store) connectSQLite(folder string, access access) error {
 		if s.writer, err = pool("&_pragma=journal_mode(WAL)&_txlock=immediate", 1); err != nil {
 			return err
 		}
-		s.driver = riversqlite.New(s.writer)
+		s.bell = make(bell, 1)
+		s.driver = bellDriver{riversqlite.New(s.writer), s.bell}
 	}
 	if s.reader, err = pool("&_pragma=query_only(1)", sqliteReaders); access == readOnly {
 		s.writer = s.reader

@@ -49,6 +49,7 @@ type Store struct {
 	driver riverdriver.Driver[*sql.Tx]
 	queue  *river.Client[*sql.Tx]
 	runner *runner
+	bell   bell
 	lease  time.Duration
 	// replicas is how many were alive when that was last asked.
 	replicas atomic.Int64
