@@ -95,10 +95,11 @@ func (r *rig) withheld(act func() error) ([]sandbox.Delivery, error) {
 }
 
 func (r *rig) send(d sandbox.Delivery) error {
-	if d = r.Redeliver(d); d.Err == nil && d.Status/100 != 2 {
-		return fmt.Errorf("a %s webhook was answered with %d", d.Event, d.Status)
+	status, err := r.Post(r.server.url+"/webhook", d)
+	if err == nil && status/100 != 2 {
+		return fmt.Errorf("a %s webhook was answered with %d", d.Event, status)
 	}
-	return d.Err
+	return err
 }
 
 // cost is what some work took.

@@ -133,7 +133,7 @@ func (s *Sandbox) attempt(d Delivery) Delivery {
 	began := time.Now()
 	d.Status, d.Err = 0, errDropped
 	if url != "" && len(d.Payload) <= maxPayloadBytes {
-		d.Status, d.Err = s.post(url, d)
+		d.Status, d.Err = s.Post(url, d)
 	}
 	d.took = time.Since(began)
 	return s.logAttempt(d)
@@ -148,8 +148,9 @@ func (s *Sandbox) logAttempt(d Delivery) Delivery {
 	return d
 }
 
-// post needs no lock.
-func (s *Sandbox) post(url string, d Delivery) (status int, err error) {
+// Post sends a webhook whatever the weather, and doesn't log it. It takes no
+// lock, so its time is the receiver's.
+func (s *Sandbox) Post(url string, d Delivery) (status int, err error) {
 	request, err := http.NewRequestWithContext(s.lifetime, http.MethodPost, url, bytes.NewReader(d.Payload))
 	if err != nil {
 		return 0, fmt.Errorf("webhook URL: %w", err)
