@@ -70,6 +70,8 @@ func (s *Sandbox) uploadPack(r *http.Request, dir string, advertise bool, body [
 	cmd := exec.CommandContext(r.Context(), s.git, args...) //nolint:gosec // the git on the PATH
 	cmd.Env = append([]string{"GIT_PROTOCOL=" + protocol}, gitEnvironment...)
 	cmd.Stdin, cmd.Stdout = bytes.NewReader(body), answer.body
+	s.packing <- struct{}{}
+	defer func() { <-s.packing }()
 	// When git refuses, what it has written is the answer.
 	if err := cmd.Run(); err != nil && cmd.ProcessState == nil {
 		return plain(http.StatusInternalServerError, err.Error())

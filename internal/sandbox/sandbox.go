@@ -25,6 +25,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"runtime"
 	"sync"
 	"time"
 )
@@ -77,6 +78,9 @@ type Sandbox struct {
 	slack        *Slack
 	server       *http.Server
 	client       *http.Client
+
+	// packing keeps git to half of the cores. GitHub takes none of the server's.
+	packing chan struct{}
 
 	lifetime   context.Context
 	stop       context.CancelFunc
@@ -140,6 +144,7 @@ func Start(options Options) (*Sandbox, error) {
 		clientSecret:   rand.Text(),
 		slack:          newSlack(options.Now),
 		client:         newHookClient(),
+		packing:        make(chan struct{}, max(runtime.NumCPU()/2, 1)),
 		lastID:         1000, // so that an id is never mistaken for a pull request's number
 		userIDs:        map[string]int64{},
 		repositories:   map[string]*Repository{},
