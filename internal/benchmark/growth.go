@@ -3,12 +3,10 @@ package main
 import (
 	"context"
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/contractbot/contractbot/internal/gitsource/gittest"
 	"github.com/contractbot/contractbot/internal/sandbox"
 )
 
@@ -73,8 +71,7 @@ func measureMonorepo(ctx context.Context, o options, contracts, ballast int) (m 
 		if err != nil {
 			return err
 		}
-		// The sandbox packs a repository when it is first asked for, which is nobody's time.
-		if _, err := r.clone(ctx, repo, "first"); err != nil {
+		if err := r.flush(ctx, repo); err != nil {
 			return err
 		}
 		if m.imported, err = r.install(ctx); err != nil {
@@ -90,21 +87,17 @@ func measureMonorepo(ctx context.Context, o options, contracts, ballast int) (m 
 		if m.warm, err = r.review(ctx, repo, max(o.scaled(60), 6)); err != nil {
 			return err
 		}
-		m.clone, err = r.clone(ctx, repo, "second")
+		m.clone, err = r.clone(ctx, repo)
 		return err
 	})
 	return m, err
 }
 
 // clone times what a CI job would begin with.
-func (r *rig) clone(ctx context.Context, repo *repository, folder string) (time.Duration, error) {
-	cmd := exec.CommandContext(ctx, "git", "clone", "--quiet", "--depth=1", r.Credentials().GitHubURL+"/"+repo.FullName(), filepath.Join(r.folder, folder)) //nolint:gosec // the sandbox's address
-	cmd.Env = gittest.Env()
+func (r *rig) clone(ctx context.Context, repo *repository) (time.Duration, error) {
 	start := time.Now()
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return 0, fmt.Errorf("cloning: %w\n%s", err, output)
-	}
-	return time.Since(start), nil
+	err := command(ctx, "git", "clone", "--quiet", "--depth=1", repo.url, filepath.Join(r.folder, "clone"))
+	return time.Since(start), err
 }
 
 // monorepo measures a large repository, and one a tenth of its size.

@@ -99,6 +99,9 @@ func (r *rig) crowd(ctx context.Context, count int) (pulls []pull, events []sand
 		}
 		return err
 	})
+	if err == nil {
+		err = r.flush(ctx, repositories...)
+	}
 	if err == nil && slices.ContainsFunc(pulls, pull.checked) {
 		err = errors.New("the server found a pull request before its webhook was sent")
 	}

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/contractbot/contractbot/internal/gitsource/gittest"
 	"github.com/contractbot/contractbot/internal/sandbox"
 )
 
@@ -22,9 +23,8 @@ func (r *rig) generate(ctx context.Context, contracts int) (sandbox.Files, error
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.CommandContext(ctx, r.generator, folder, "--format=protobuf", "--changed=1", "--contracts="+strconv.Itoa(contracts)) //nolint:gosec // the project's own script
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("generating a repository: %w\n%s", err, output)
+	if err := command(ctx, r.generator, folder, "--format=protobuf", "--changed=1", "--contracts="+strconv.Itoa(contracts)); err != nil {
+		return nil, err
 	}
 	files, checkout := sandbox.Files{}, os.DirFS(folder)
 	return files, fs.WalkDir(checkout, ".", func(name string, entry fs.DirEntry, err error) error {
@@ -40,6 +40,15 @@ func (r *rig) generate(ctx context.Context, contracts int) (sandbox.Files, error
 	})
 }
 
+func command(ctx context.Context, program string, args ...string) error {
+	cmd := exec.CommandContext(ctx, program, args...) //nolint:gosec // git, sync or the project's own script
+	cmd.Env = gittest.Env()
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", program, err, output)
+	}
+	return nil
+}
+
 // addBallast adds files that are no contracts, and that git can't compress.
 func addBallast(files sandbox.Files, bytes int) {
 	const each = 100_000
@@ -53,6 +62,7 @@ func addBallast(files sandbox.Files, bytes int) {
 // repository is one in the sandbox, with what its default branch holds.
 type repository struct {
 	*sandbox.Repository
+	url       string
 	files     sandbox.Files
 	contracts []string
 	// edits counts the changes proposed, so that no two have the same content.
@@ -62,8 +72,22 @@ type repository struct {
 func (r *rig) create(name string, files sandbox.Files) (*repository, error) {
 	// Public, so that git can clone it with no token.
 	created, err := r.owner.CreateRepository(name, sandbox.Public, files)
+	if err != nil {
+		return nil, err
+	}
 	contracts := slices.DeleteFunc(slices.Sorted(maps.Keys(files)), func(name string) bool { return !strings.HasPrefix(path.Base(name), "event") })
-	return &repository{Repository: created, files: maps.Clone(files), contracts: contracts}, err
+	return &repository{Repository: created, url: r.Credentials().GitHubURL + "/" + created.FullName(), files: maps.Clone(files), contracts: contracts}, nil
+}
+
+// flush has the sandbox write repositories to disk. It would at their first
+// fetch, and the server's commits would wait for the same disk.
+func (r *rig) flush(ctx context.Context, repositories ...*repository) error {
+	for _, repo := range repositories {
+		if err := command(ctx, "git", "ls-remote", repo.url); err != nil {
+			return err
+		}
+	}
+	return command(ctx, "sync", "--file-system", r.folder)
 }
 
 // change is a kind of edit to a contract, and what must come of it.
