@@ -32,10 +32,12 @@ func (tx *Tx) ReadDeliveries(upTo time.Time, missed []Missed, arrived []string) 
 }
 
 // MissedDue returns the oldest of those that it is time to ask for, and that
-// have been asked for fewer than so many times.
+// have been asked for fewer than so many times. Those asks may all have been made
+// while no webhook could arrive, so each gets one more when another has.
 func (s *Store) MissedDue(ctx context.Context, asked, most int) ([]Missed, error) {
 	return all(ctx, s.reader, func(m *Missed) []any { return []any{&m.Delivery, &m.Attempt, &m.Asked} },
-		`SELECT delivery, attempt, asked FROM missed WHERE due <= $1 AND asked < $2 ORDER BY attempt LIMIT $3`, millis(s.now()), asked, most)
+		`SELECT delivery, attempt, asked FROM missed WHERE due <= $1
+		AND (asked < $2 OR asked = $2 AND due <= (SELECT MAX(received) FROM events)) ORDER BY attempt LIMIT $3`, millis(s.now()), asked, most)
 }
 
 // AskedFor notes that a webhook has been asked for, and when to ask again.
