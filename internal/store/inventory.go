@@ -32,14 +32,14 @@ func (tx *Tx) ReplaceNodes(repo Repository, kind consumers.Kind, nodes []consume
 // that is a change. Merge gets what is known of the job, which may be nothing.
 func (tx *Tx) SaveJob(installation int64, name string, merge func(known consumers.Node) consumers.Node) bool {
 	const job = ` WHERE installation = $1 AND repository = 0 AND kind = $2 AND name = $3`
-	known := firstIn(tx, func(n *consumers.Node) []any { return []any{asJSON(n)} }, `SELECT node FROM nodes`+job, installation, consumers.OpenLineage, name)
+	known := firstIn(tx, func(n *consumers.Node) []any { return []any{asJSON(n)} }, `SELECT node FROM nodes`+job, installation, consumers.OpenLineage, indexable(name))
 	was, node := tx.encode(known), merge(known)
 	text := tx.encode(node)
 	if text == was {
-		tx.exec(`UPDATE nodes SET seen = $4`+job, installation, consumers.OpenLineage, name, millis(tx.store.now()))
+		tx.exec(`UPDATE nodes SET seen = $4`+job, installation, consumers.OpenLineage, indexable(name), millis(tx.store.now()))
 		return false
 	}
-	tx.exec(`DELETE FROM nodes`+job, installation, consumers.OpenLineage, name)
+	tx.exec(`DELETE FROM nodes`+job, installation, consumers.OpenLineage, indexable(name))
 	tx.addNode(installation, 0, node, text)
 	return true
 }
@@ -60,9 +60,9 @@ func (tx *Tx) encode(node consumers.Node) string {
 
 func (tx *Tx) addNode(installation, repository int64, node consumers.Node, text string) {
 	id := firstIn(tx, only[int64], `INSERT INTO nodes (installation, repository, kind, name, node, seen) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id`,
-		installation, repository, node.Origin.Kind, node.Name, text, millis(tx.store.now()))
+		installation, repository, node.Origin.Kind, indexable(node.Name), text, millis(tx.store.now()))
 	for _, input := range node.Inputs {
-		tx.exec(`INSERT INTO node_inputs VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, installation, consumers.DatasetKey(input.Dataset), id)
+		tx.exec(`INSERT INTO node_inputs VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, installation, indexable(consumers.DatasetKey(input.Dataset)), id)
 	}
 }
 
@@ -87,7 +87,7 @@ func (g graph) Reading(key string) ([]consumers.Node, error) {
 		FROM node_inputs i JOIN nodes n ON n.id = i.node
 		LEFT JOIN repositories r ON r.id = n.repository
 		LEFT JOIN branches b ON b.repository = r.id AND b.name = r.default_branch
-		WHERE i.installation = $1 AND i.dataset = $2 ORDER BY n.name, n.repository, n.id`, g.installation, key)
+		WHERE i.installation = $1 AND i.dataset = $2 ORDER BY n.name, n.repository, n.id`, g.installation, indexable(key))
 	if err != nil {
 		return nil, err
 	}

@@ -3,11 +3,13 @@ package store
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
@@ -23,6 +25,16 @@ const (
 	beginWriting = takeWriteLock + `, set_config('idle_in_transaction_session_timeout', '15s', TRUE)`
 )
 
+// indexable returns what stands for a name in a column that it is only looked up by.
+// PostgreSQL refuses an index entry of over 2,704 bytes, and a bad byte is stored as three.
+func indexable(name string) string {
+	const longest = 800
+	if len(name) <= longest {
+		return name
+	}
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(name)))
+}
+
 func (s *Store) connectPostgres(url string, access access) error {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil || !strings.HasPrefix(url, "postgres://") && !strings.HasPrefix(url, "postgresql://") {
@@ -34,10 +46,17 @@ func (s *Store) connectPostgres(url string, access access) error {
 	s.name = fmt.Sprintf("the PostgreSQL database %s on %s", cmp.Or(conn.Database, conn.User), conn.Host)
 	conn.ConnectTimeout = cmp.Or(conn.ConnectTimeout, connectTimeout)
 	conn.RuntimeParams["application_name"] = cmp.Or(conn.RuntimeParams["application_name"], "contractbot")
+	// At a stricter level, which may be the database's default, a transaction
+	// would not see what was written while it waited for the write lock.
+	session := `SET SESSION CHARACTERISTICS AS TRANSACTION ISOLATION LEVEL READ COMMITTED`
 	if access == readOnly {
-		conn.RuntimeParams["default_transaction_read_only"] = "on"
+		session += `, READ ONLY`
 	}
-	s.writer, s.reader = s.pool(stdlib.OpenDB(*conn), 1), s.pool(stdlib.OpenDB(*conn), postgresReaders)
+	prepared := stdlib.OptionAfterConnect(func(ctx context.Context, c *pgx.Conn) error {
+		_, err := c.Exec(ctx, session)
+		return err
+	})
+	s.writer, s.reader = s.pool(stdlib.OpenDB(*conn, prepared), 1), s.pool(stdlib.OpenDB(*conn, prepared), postgresReaders)
 
 	config.MaxConns, config.MinConns = 1, 0
 	listener, err := pgxpool.NewWithConfig(context.Background(), config)

@@ -55,7 +55,11 @@ type Version struct {
 
 type source struct{ Path, Blob string }
 
-const contractAt = `SELECT id FROM contracts WHERE repository = $1 AND branch = $2 AND path = $3 AND name = $4 AND NOT retired`
+// contractAt goes by the index, which holds only the start of a path and a name.
+// Given path = $3, SQLite would put that into the SUBSTR and no longer see the index.
+const contractAt = `SELECT id FROM contracts WHERE repository = $1 AND branch = $2
+	AND SUBSTR(path, 1, 200) = SUBSTR($3, 1, 200) AND SUBSTR(name, 1, 200) = SUBSTR($4, 1, 200)
+	AND NOT (path <> $3 OR name <> $4 OR retired)`
 
 // Register enters versions that one commit made. One that was found as it is
 // on record already is not entered again, but only listed.
@@ -112,7 +116,7 @@ func (tx *Tx) register(b Branch, id int64, v Version, blobs map[string]string) {
 		tx.exec(`UPDATE contracts SET path = $2, name = $3, words = $4 WHERE id = $1`, id, v.After.Pos.File, v.After.Name, listing.words())
 	}
 	for _, name := range v.After.Names() {
-		tx.exec(`INSERT INTO contract_names VALUES ($1, $2) ON CONFLICT DO NOTHING`, strings.ToLower(name), id)
+		tx.exec(`INSERT INTO contract_names VALUES ($1, $2) ON CONFLICT DO NOTHING`, indexable(strings.ToLower(name)), id)
 	}
 	tx.list(id, listing)
 	tx.addVersion(id, v, sources)
