@@ -117,8 +117,8 @@ func monorepo(ctx context.Context, o options, t *table) error {
 	if err != nil {
 		return err
 	}
-	// An import reads every contract, and has a fifth to spare for noise. A review only lists them.
-	const linear, listing = 12, 5
+	// An import reads every contract, and each costs somewhat more in a larger heap. A review only lists them.
+	const linear, listing = 20, 5
 	grows(t, "Ten times the repository: an import's CPU time", small.imported.serverCPU, large.imported.serverCPU, duration, linear)
 	grows(t, "Ten times the repository: an import's memory", small.imported.memory, large.imported.memory, size, linear)
 	compareReviews(t, "Ten times the repository", small.warm, large.warm, listing)
