@@ -1,0 +1,76 @@
+//go:build linux
+
+package soak
+
+import (
+	"net/http"
+	"sync"
+	"testing"
+)
+
+// A command is the one thing that no sweep finds, and GitHub sends nothing again that had a 2xx.
+func TestKillJustAfterTheWebhookIsAnswered(t *testing.T) {
+	onBoth(t, func(t *testing.T, db database) {
+		w, repo := running(t, db, often)
+		c := repo.removal(0)
+		c.look()
+		end := w.intercept(readPull, (*call).hang) // so that it can't have been answered yet
+		before := c.act(step{verb: help})
+		w.all((*replica).kill)
+		equal(w, "the webhook's status", w.lastStatus(), http.StatusAccepted)
+		end()
+		w.start()
+		c.answer(step{verb: help}, before)
+		w.verify()
+	})
+}
+
+func TestKillAfterEachKindOfWrite(t *testing.T) {
+	onBoth(t, func(t *testing.T, db database) {
+		w, repo := running(t, db, often)
+		kinds := firsts{}
+		end := w.killAt(func(c *call) bool { return c.isWrite() && kinds.add(c.kind()) }, true, len(writes))
+		repo.life(0)
+		end()
+		w.verify()
+		kinds.cover(w, writes)
+	})
+}
+
+func TestKillAtSeededCalls(t *testing.T) {
+	onBoth(t, func(t *testing.T, db database) {
+		w, repo := running(t, db, often)
+		roll, kills := newDice(*seed), 0
+		end := w.killAt(func(*call) bool {
+			if roll(20) != 0 {
+				return false
+			}
+			kills++
+			return true
+		}, false, 6)
+		repo.life(0)
+		end()
+		w.verify()
+		equal(w, "it was killed", kills > 0, true)
+	})
+}
+
+func TestSIGTERMDrains(t *testing.T) {
+	onBoth(t, func(t *testing.T, db database) {
+		w, repo := running(t, db, seldom)
+		release := make(chan struct{})
+		fetching := w.once(fetch, func(c *call) { c.holdUntil(release) })
+		c := repo.removal(0)
+		address := fetching().from.address()
+
+		var stopping sync.WaitGroup
+		stopping.Go(func() { w.all((*replica).stop) })
+		w.await("the server to take no more", func() bool { return w.get(address, "/readyz") != http.StatusOK })
+		close(release)
+		stopping.Wait()
+		equal(w, "comments by the time it had stopped", len(c.Comments()), 1)
+		equal(w, "reviews by then", len(c.Reviews()), 1)
+		w.start()
+		w.verify()
+	})
+}

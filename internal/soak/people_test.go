@@ -1,0 +1,275 @@
+//go:build linux
+
+package soak
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/contractbot/contractbot/internal/sandbox"
+)
+
+// change is a pull request to one contract, in the hands of its people.
+type change struct {
+	*sandbox.PullRequest
+	w        *world
+	repo     *repository
+	title    string
+	contract int
+	base     contract
+	state    state
+	// owed counts the announcements that are due so far, and answers are those that commands have had.
+	owed    map[news]int
+	answers []string
+	moments []moment
+}
+
+// moment is a state that a pull request has been in.
+type moment struct {
+	state
+	head string
+	// since is just before it began. Answered is when the server was seen to know of it, if it was.
+	since, answered time.Time
+}
+
+// news is one channel's hearing of one field.
+type news struct {
+	channel  string
+	occasion occasion
+	field    string
+}
+
+// open proposes a first step for one of the contracts.
+func (r *repository) open(contract int, first step) *change {
+	r.w.t.Helper()
+	r.mu.Lock()
+	r.changes[contract]++
+	c := &change{w: r.w, repo: r, contract: contract, base: r.tips[contract], owed: map[news]int{}}
+	c.title = fmt.Sprintf("Change %d to %s", r.changes[contract], c.base.name)
+	r.mu.Unlock()
+	c.act(first)
+	r.w.oracle.follow(c)
+	return c
+}
+
+// removal opens a pull request that removes a field which both consumers read.
+func (r *repository) removal(contract int) *change {
+	r.w.t.Helper()
+	return r.open(contract, step{verb: remove, field: charlie})
+}
+
+// do takes steps that need no field, and are the dashboard's if they are a consumer's.
+func (c *change) do(verbs ...verb) *change {
+	c.w.t.Helper()
+	for _, v := range verbs {
+		c.take(step{verb: v})
+	}
+	return c
+}
+
+// life takes a pull request through every kind of write to GitHub and Slack.
+func (r *repository) life(contract int) {
+	r.w.t.Helper()
+	c := r.removal(contract).do(label, ack, unlabel, label, bump)
+	c.await("its inline comments to follow the bump", func() bool { return len(c.ReviewComments()) == 1 })
+	c.do(merge).hear()
+}
+
+// take takes a step, and waits only where a person would, or where what comes next depends on it.
+func (c *change) take(st step) {
+	c.w.t.Helper()
+	switch st.verb {
+	case ack, hold, override, help:
+		c.look()
+		c.answers = append(c.answers, c.answer(st, c.act(st)))
+	case merge:
+		c.act(st) // its announcement may come when it will
+		return
+	case bump, mend:
+		if c.act(st); c.state.standing != 0 { // a message that calls them off gives the version last seen
+			c.look()
+		}
+	default:
+		c.act(st)
+	}
+	c.hear()
+}
+
+// act takes a step and waits for nothing, but a green check before a merge. It
+// returns how many answers there were before.
+func (c *change) act(st step) (answers int) {
+	c.w.t.Helper()
+	c.w.log.note("%s: %v", c.title, st)
+	next, told := c.state.after(st)
+	for occasion, changed := range told {
+		for field := range changed.each() {
+			for _, channel := range c.repo.channels(field) {
+				c.owed[news{channel, occasion, field.name()}]++
+			}
+		}
+	}
+	c.state = next
+	since := time.Now()
+
+	var err error
+	switch st.verb {
+	case label:
+		err = c.Label("producer", "major-bump")
+	case unlabel:
+		err = c.Unlabel("producer", "major-bump")
+	case shut:
+		err = c.Close()
+	case reopen:
+		err = c.Reopen()
+	case ack, hold, override, recheck, help:
+		login, _ := st.command()
+		answers = len(c.replies(login))
+		err = c.command(st)
+	case merge:
+		c.await("a green check, to merge on", func() bool {
+			_, err = c.Merge("producer")
+			return !errors.Is(err, sandbox.ErrBlocked)
+		})
+		c.repo.mu.Lock()
+		c.repo.tips[c.contract] = c.base.with(next)
+		c.repo.mu.Unlock()
+	default:
+		err = c.push()
+	}
+	c.w.must(err)
+	c.moments = append(c.moments, moment{state: next, head: c.Head(), since: since})
+	return answers
+}
+
+func (c *change) push() (err error) {
+	text := c.base.with(c.state).text()
+	if c.state.garbled {
+		text = strings.Replace(text, `"fields":`, `"fields"`, 1)
+	}
+	commit := sandbox.Commit{Message: c.title, Write: sandbox.Files{c.base.path(): text}}
+	if c.state.notes > 0 {
+		commit.Write["notes/"+c.title] = fmt.Sprintln(c.state.notes)
+	}
+	if c.PullRequest != nil {
+		return c.Push(commit)
+	}
+	c.PullRequest, err = c.repo.OpenPullRequest(sandbox.Proposal{Title: c.title, Commits: []sandbox.Commit{commit}})
+	return err
+}
+
+func (st step) command() (login, words string) {
+	words = "/contract " + string(st.verb)
+	switch consumer := consumers[st.consumer]; st.verb {
+	case ack:
+		return consumer.owner, words + " " + consumer.name
+	case hold:
+		return consumer.owner, words + " " + consumer.name + " we are not ready"
+	case override:
+		return "admin", words + " it is urgent"
+	case help:
+		return "admin", words
+	}
+	return "producer", words
+}
+
+func (c *change) command(st step) error {
+	c.w.suspension.RLock()
+	defer c.w.suspension.RUnlock()
+	_, err := c.Comment(st.command())
+	return err
+}
+
+// answer waits for a command's answer, and comments again while that says to.
+func (c *change) answer(st step, before int) string {
+	c.w.t.Helper()
+	for login, words := st.command(); ; before++ {
+		c.await("the answer to "+words, func() bool { return len(c.replies(login)) > before })
+		answer := c.replies(login)[before]
+		if !strings.Contains(answer, "That was not done") && !strings.Contains(answer, "can't be read at the moment") {
+			if want := map[verb]string{ack: "is ready", hold: "more time", override: "Overridden", help: "What it does"}[st.verb]; !strings.Contains(answer, want) {
+				c.w.fatalf("%s: the answer to %s is %q", c.title, words, answer)
+			}
+			c.answered()
+			return answer
+		}
+		c.look()
+		c.w.must(c.command(st))
+	}
+}
+
+// replies returns what the App has said to someone.
+func (c *change) replies(login string) (replies []string) {
+	for _, comment := range c.Comments() {
+		if _, text, _ := strings.Cut(comment.Body, "\n"); comment.Author == sandbox.AppLogin && strings.HasPrefix(text, "@"+login+" ") {
+			replies = append(replies, text)
+		}
+	}
+	return replies
+}
+
+const failedReview = "could not be done"
+
+// look waits for the head to have been reviewed, and to be red if it must be.
+func (c *change) look() {
+	c.w.t.Helper()
+	c.await("a review", func() bool {
+		run, found := c.Check()
+		return found && !strings.Contains(run.Title, failedReview) && (run.Conclusion == red || !c.state.blocked())
+	})
+}
+
+// shows waits for the check to have a conclusion, and some words.
+func (c *change) shows(conclusion, words string) {
+	c.w.t.Helper()
+	c.await(fmt.Sprintf("%s with %q", conclusion, words), func() bool {
+		run, _ := c.Check()
+		return run.Conclusion == conclusion && strings.Contains(run.Title+run.Summary, words)
+	})
+}
+
+// heard counts the announcements that have come.
+func (c *change) heard() map[news]int {
+	heard := map[news]int{}
+	for _, channel := range c.repo.channels(original) {
+		for _, a := range c.repo.announcements(channel) {
+			if a.title == c.title {
+				for field := range a.fields.each() {
+					heard[news{channel, a.occasion, field.name()}]++
+				}
+			}
+		}
+	}
+	return heard
+}
+
+// hear waits for all that is owed.
+func (c *change) hear() {
+	c.w.t.Helper()
+	c.await(fmt.Sprint("the announcements ", c.owed), func() bool {
+		heard := c.heard()
+		for n := range heard {
+			if heard[n] > c.owed[n] && !c.w.oracle.atLeastOnce {
+				c.w.fatalf("%s: heard %v %d times, want %d", c.title, n, heard[n], c.owed[n])
+			}
+		}
+		return !slices.ContainsFunc(slices.Collect(maps.Keys(c.owed)), func(n news) bool { return heard[n] < c.owed[n] })
+	})
+	if n := len(c.moments); n > 1 && c.moments[n-1].standing != c.moments[n-2].standing {
+		c.answered()
+	}
+}
+
+func (c *change) answered() { c.moments[len(c.moments)-1].answered = time.Now() }
+
+// await says on which pull request it waits in vain, and what that shows.
+func (c *change) await(what string, happened func() bool) {
+	c.w.t.Helper()
+	if !c.w.eventually(happened) {
+		run, _ := c.Check()
+		c.w.fatalf("%s (#%d) is still waiting for %s. It is %+v, shows %s %q, and has heard %v", c.title, c.Number(), what, c.state, run.Conclusion, run.Title, c.heard())
+	}
+}

@@ -1,0 +1,191 @@
+//go:build linux
+
+package soak
+
+import (
+	"math/rand/v2"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/contractbot/contractbot/internal/sandbox"
+)
+
+// spell is a fault that lasts about some time, and is over when cast returns.
+type spell struct {
+	name string
+	cast func(random *rand.Rand, lasts time.Duration)
+}
+
+// storm casts the spells over and over, in a seeded order and three at a time,
+// until it is ended. Each is cast at least once.
+func (w *world) storm(spells []spell) (end func()) {
+	const casters, shortest, longest = 3, 300 * time.Millisecond, 2 * time.Second
+	ended := make(chan struct{})
+	var casting sync.WaitGroup
+	var mu sync.Mutex
+	casts := map[string]int{}
+	for caster := range min(casters, len(spells)) {
+		casting.Go(func() {
+			random := rand.New(rand.NewPCG(*seed, uint64(1+caster)))
+			for round := 0; ; round++ {
+				for _, i := range random.Perm(len(spells)) {
+					if i%casters != caster { // so that none runs beside itself
+						continue
+					}
+					select {
+					case <-ended:
+						if round > 0 {
+							return
+						}
+					case <-time.After(shortest):
+					}
+					w.goOn()
+					w.log.note("%s begins", spells[i].name)
+					spells[i].cast(random, shortest+time.Duration(random.Int64N(int64(longest-shortest))))
+					w.log.note("%s ends", spells[i].name)
+					mu.Lock()
+					casts[spells[i].name]++
+					mu.Unlock()
+				}
+			}
+		})
+	}
+	return func() {
+		close(ended)
+		if casting.Wait(); len(casts) > 0 {
+			w.t.Log("faults:", casts)
+		}
+	}
+}
+
+func (w *world) spells() []spell {
+	account := func(random *rand.Rand) *sandbox.Account { return pick(random, w.repos).account }
+	// some does something to a third of the calls that match a pattern.
+	some := func(pattern string, do func(*call)) func(*rand.Rand, time.Duration) {
+		return func(random *rand.Rand, lasts time.Duration) {
+			roll := newDice(random.Uint64())
+			defer w.intercept(pattern, func(c *call) {
+				if roll(3) == 0 {
+					do(c)
+				}
+			})()
+			time.Sleep(lasts)
+		}
+	}
+	bounce := func(end func(*replica)) func(*rand.Rand, time.Duration) {
+		return func(random *rand.Rand, lasts time.Duration) { pick(random, w.replicas).bounce(end, lasts/2) }
+	}
+	during := func(set func(bool)) func(*rand.Rand, time.Duration) {
+		return func(_ *rand.Rand, lasts time.Duration) {
+			set(true)
+			time.Sleep(lasts)
+			set(false)
+		}
+	}
+	return []spell{
+		{"kill", bounce((*replica).kill)},
+		{"SIGTERM", bounce((*replica).stop)},
+		{"kill after a write", func(_ *rand.Rand, lasts time.Duration) {
+			defer w.killAt(func(c *call) bool { return c.isWrite() }, true, 1)()
+			time.Sleep(lasts)
+		}},
+		{"5xx", some(anyCall, func(c *call) { c.reply(http.StatusInternalServerError, nil) })},
+		{"stored, then 502", some(anyCall, func(c *call) { c.forward(); c.reply(http.StatusBadGateway, nil) })},
+		{"no answer", some(anyCall, func(c *call) { c.forward(); time.Sleep(time.Second); c.hangUp() })},
+		{"webhook weather", func(random *rand.Rand, lasts time.Duration) {
+			fates := rand.New(rand.NewPCG(random.Uint64(), 0))
+			w.SetWeather(func(d sandbox.Delivery) sandbox.Fate {
+				if fate := pick(fates, []sandbox.Fate{sandbox.Dropped, sandbox.Lost, sandbox.Duplicated, sandbox.Held}); fate != sandbox.Lost || d.Event != "issue_comment" {
+					return fate
+				}
+				return sandbox.Dropped
+			})
+			time.Sleep(2 * lasts)
+			w.SetWeather(nil)
+			w.Release()
+		}},
+		{"rate limit", func(random *rand.Rand, lasts time.Duration) {
+			a, status := account(random), pick(random, []int{http.StatusForbidden, http.StatusTooManyRequests})
+			w.must(a.LimitRate(pick(random, []sandbox.Limits{{Requests: 5, Window: lasts, Status: status}, {Points: 10, PointsWindow: lasts, Status: status}})))
+			time.Sleep(lasts)
+			w.must(a.LimitRate(sandbox.Limits{}))
+		}},
+		{"expired tokens", func(*rand.Rand, time.Duration) { w.ExpireTokens() }},
+		{"missing permission", func(random *rand.Rand, lasts time.Duration) {
+			a := account(random)
+			w.must(a.Grant(sandbox.Checks, sandbox.NoAccess))
+			time.Sleep(lasts)
+			w.must(a.Grant(sandbox.Checks, sandbox.WriteAccess))
+		}},
+		{"suspension", func(random *rand.Rand, lasts time.Duration) {
+			w.suspension.Lock()
+			defer w.suspension.Unlock()
+			a := account(random)
+			w.must(a.Suspend())
+			time.Sleep(lasts)
+			w.must(a.Unsuspend())
+		}},
+		{"lagging refs", func(random *rand.Rand, lasts time.Duration) {
+			repo := pick(random, w.repos)
+			repo.LagHeads(2)
+			time.Sleep(lasts)
+			repo.LagHeads(0)
+		}},
+		{"Slack down", during(w.Slack().SetDown)},
+		{"Slack limiting", some(postMessage, func(c *call) {
+			if c.answer == nil {
+				c.reply(http.StatusTooManyRequests, nil)
+				c.answer.Header().Set("Retry-After", "1")
+			}
+		})},
+		{"no database", during(w.loseDatabase)},
+	}
+}
+
+// newDice returns what rolls a number below n, for any number of goroutines.
+func newDice(seed uint64) (roll func(n int) int) {
+	var mu sync.Mutex
+	random := rand.New(rand.NewPCG(seed, 0))
+	return func(n int) int {
+		mu.Lock()
+		defer mu.Unlock()
+		return random.IntN(n)
+	}
+}
+
+// killAt kills a server, at most so many times, as it makes a call that when
+// picks, and starts it again. Stored says that the call takes effect. Once end
+// has returned, the servers are all up.
+func (w *world) killAt(when func(*call) bool, stored bool, most int) (end func()) {
+	var mu sync.Mutex
+	stop := w.intercept(anyCall, func(c *call) {
+		if !mu.TryLock() {
+			return
+		}
+		defer mu.Unlock()
+		if most > 0 && when(c) {
+			if most--; stored {
+				c.forward()
+			}
+			w.log.note("%s has got as far as %s", c.from.name, c.line)
+			c.from.bounce((*replica).kill, 0)
+			c.hangUp()
+		}
+	})
+	return func() {
+		stop()
+		mu.Lock()
+		defer mu.Unlock()
+		most = 0
+	}
+}
+
+// loseDatabase cuts the link to PostgreSQL or fills SQLite's disk, or undoes that.
+func (w *world) loseDatabase(lost bool) {
+	if w.link != nil {
+		w.link.cut(lost)
+	} else if p := w.replicas[0].running(); p != nil {
+		fillDisk(p.Process.Pid, lost)
+	}
+}
