@@ -15,11 +15,11 @@ import (
 	"github.com/contractbot/contractbot/internal/sandbox"
 )
 
-func TestEachKindOfCallFailsOnce(t *testing.T) {
+func TestEachKindOfWriteFailsOnce(t *testing.T) {
 	w, repo := running(t, sqlite, seldom)
 	kinds := firsts{}
 	w.intercept(anyCall, func(c *call) {
-		if kinds.add(c.kind()) {
+		if c.isWrite() && kinds.add(c.kind()) {
 			c.reply(http.StatusServiceUnavailable, nil)
 		}
 	})

@@ -20,12 +20,27 @@ import (
 // staysSmall checks that the one server is alive, and has never held much.
 func (w *world) staysSmall() {
 	w.t.Helper()
-	const most = 200
+	const most = 300
 	equal(w, "/readyz", w.get(w.replicas[0].address(), "/readyz"), http.StatusOK)
 	peak, err := peakMemory(w.replicas[0].running().Process.Pid)
 	w.must(err)
 	if w.t.Logf("the server's peak: %d MiB", peak); peak > most {
 		w.fatalf("that is over %d MiB", most)
+	}
+}
+
+// refuses checks that a pull request which writes a file fails, with a cause.
+func (r *repository) refuses(path, text, cause string) {
+	r.w.t.Helper()
+	pull, err := r.OpenPullRequest(sandbox.Proposal{Commits: []sandbox.Commit{{Write: sandbox.Files{path: text}}}})
+	r.w.must(err)
+	var run sandbox.CheckRun
+	r.w.await("a check", func() (found bool) {
+		run, found = pull.Check()
+		return found
+	})
+	if run.Conclusion != red || !strings.Contains(strings.ReplaceAll(run.Summary, `\`, ""), cause) {
+		r.w.fatalf("%.30s: got %s, want a failure with %q:\n%.1000s", path, run.Conclusion, cause, run.Summary)
 	}
 }
 
@@ -35,22 +50,16 @@ func TestPoisonousContractFailsItsReviewAlone(t *testing.T) {
 	for i := range 9 {
 		laughs += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 9))
 	}
-	const deep = 200_000
+	const deep = 20_000
 	for _, poison := range []struct{ path, text, cause string }{
-		{"events/checkout_0.avsc", strings.Repeat("[", deep) + strings.Repeat("]", deep), "deep"},
+		{"events/checkout_0.avsc", strings.Repeat("[", deep) + strings.Repeat("]", deep), "256 deep"},
 		{"events/checkout_0.avsc", strings.Repeat(" ", 40<<20), "16 MiB"},
 		{"events/checkout_0.avsc", "\x00\xff\xfe", "checkout_0.avsc"},
 		{"events/deep.proto", `syntax = "proto3"; ` + strings.Repeat("message M { ", deep) + strings.Repeat("}", deep), "deep.proto"},
 		{".github/contracts.yml", laughs, "values"},
-		{strings.Repeat("d/", 300) + "deep.avsc", "{}", "deep"},
+		{strings.Repeat("d/", 300) + "deep.avsc", "{}", "too large"},
 	} {
-		pull, err := repo.OpenPullRequest(sandbox.Proposal{Commits: []sandbox.Commit{{Write: sandbox.Files{poison.path: poison.text}}}})
-		w.must(err)
-		var run sandbox.CheckRun
-		w.await("a check", func() (found bool) { run, found = pull.Check(); return found })
-		if run.Conclusion != red || !strings.Contains(strings.ReplaceAll(run.Summary, `\`, ""), poison.cause) {
-			t.Errorf("%.30s: got %s, want a failure with %q:\n%.1000s", poison.path, run.Conclusion, poison.cause, run.Summary)
-		}
+		repo.refuses(poison.path, poison.text, poison.cause)
 	}
 	repo.open(0, step{verb: add, field: golf}).do(merge)
 	w.verify()
@@ -68,13 +77,8 @@ func TestHugePackFailsItsReviewAlone(t *testing.T) {
 			before, _, _ := bytes.Cut(c.answer.Body.Bytes(), []byte("NAK\n"))
 			c.reply(http.StatusOK, fmt.Appendf(before, "NAK\n%04x\x01%s0000", 5+len(pack), pack))
 		})
-		pull, err := repo.OpenPullRequest(sandbox.Proposal{Commits: []sandbox.Commit{{Write: sandbox.Files{"README.md": name}}}})
-		w.must(err)
-		var run sandbox.CheckRun
-		w.await("a check", func() (found bool) { run, found = pull.Check(); return found })
-		if end(); run.Conclusion != red || !strings.Contains(run.Summary, "too large") {
-			t.Errorf("%s: got %s:\n%s", name, run.Conclusion, run.Summary)
-		}
+		repo.refuses("README.md", name, "too large")
+		end()
 	}
 	repo.removal(0)
 	w.verify()

@@ -3,11 +3,13 @@
 package soak
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 	"sync"
+	"testing"
 	"time"
 
 	"github.com/contractbot/contractbot/internal/sandbox"
@@ -155,4 +157,17 @@ func (c *change) deserves(s state, at time.Time) bool {
 		}
 	}
 	return !s.blocked()
+}
+
+func TestOracleSeesWrongGreens(t *testing.T) {
+	w, repo := running(t, sqlite, seldom)
+	w.intercept(postCheck, func(c *call) { c.body = bytes.Replace(c.body, []byte(`"`+red+`"`), []byte(`"`+green+`"`), 1) })
+	ungated, early := repo.removal(0), repo.open(1, step{verb: remove, field: echo})
+	w.Slack().SetDown(true)
+	early.act(step{verb: label})
+	early.act(step{verb: bump})
+	for _, c := range []*change{ungated, early} {
+		c.shows(green, "")
+		equal(w, "the oracle objects to "+c.title, len(c.wrongGreens()) > 0, true)
+	}
 }
