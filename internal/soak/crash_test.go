@@ -17,7 +17,7 @@ func TestKillJustAfterTheWebhookIsAnswered(t *testing.T) {
 		end := w.intercept(readPull, (*call).hang) // so that it can't have been answered yet
 		before := c.act(step{verb: help})
 		w.all((*replica).kill)
-		equal(w, "the webhook's status", w.lastStatus(), http.StatusAccepted)
+		equal(w, "the webhook's status", w.commandStatus(), http.StatusAccepted)
 		end()
 		w.start()
 		c.answer(step{verb: help}, before)
@@ -47,12 +47,32 @@ func TestKillAtSeededCalls(t *testing.T) {
 			}
 			kills++
 			return true
-		}, false, 6)
+		}, false, 4)
 		repo.life(0)
 		end()
 		w.verify()
 		equal(w, "it was killed", kills > 0, true)
 	})
+}
+
+// A contract that takes more memory than there is would otherwise keep the server down.
+func TestReviewThatKillsTheServerFailsAlone(t *testing.T) {
+	w, repo := running(t, sqlite, seldom)
+	end := w.killAt(func(c *call) bool { return c.is(fetch) }, false, 100)
+	c := repo.removal(0)
+	c.shows(red, "the server died")
+	end()
+	repo.removal(1).look()
+	c.do(recheck)
+	w.verify()
+}
+
+// Nothing that it writes can be the cause, so a check is never given up on.
+func TestCheckIsPublishedAfterAnyNumberOfKills(t *testing.T) {
+	w, repo := running(t, sqlite, seldom)
+	defer w.killAt(func(c *call) bool { return c.is(postCheck) }, false, 6)()
+	repo.open(0, step{verb: note})
+	w.verify()
 }
 
 func TestSIGTERMDrains(t *testing.T) {

@@ -33,8 +33,8 @@ func TestDatabaseIsLost(t *testing.T) {
 		ready(http.StatusServiceUnavailable)
 		repo.removal(2)
 		before := commanded.act(step{verb: override})
-		equal(w, "the webhook's status", w.lastStatus(), http.StatusServiceUnavailable)
-		time.Sleep(2 * often) // so that the timers, and the replicas' leases, run out meanwhile
+		equal(w, "the webhook's status", w.commandStatus(), http.StatusServiceUnavailable)
+		time.Sleep(6 * often) // so that the timers, and the replicas' leases, run out meanwhile
 
 		w.loseDatabase(false)
 		ready(http.StatusOK)

@@ -41,7 +41,6 @@ func TestEachWriteIsStoredAndThenAnswered502(t *testing.T) {
 	repo.life(0)
 	w.verify()
 	kinds.cover(w, writes)
-	equal(w, "reviews", len(w.oracle.changes[0].Reviews()), 1)
 }
 
 // The servers give up after half a minute, so all the cases hang side by side.

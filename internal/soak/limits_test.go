@@ -127,9 +127,8 @@ func TestSlowClients(t *testing.T) {
 		w.must(err)
 		conns = append(conns, conn)
 	}
-	c := repo.removal(0)
-	equal(w, "a webhook's status meanwhile", w.lastStatus(), http.StatusAccepted)
-	c.look()
+	repo.removal(0).do(help)
+	equal(w, "a webhook's status meanwhile", w.commandStatus(), http.StatusAccepted)
 	for _, conn := range conns {
 		w.must(conn.SetReadDeadline(time.Now().Add(patience)))
 		if _, err := io.ReadAll(conn); os.IsTimeout(err) {

@@ -74,9 +74,13 @@ func (c *change) do(verbs ...verb) *change {
 // life takes a pull request through every kind of write to GitHub and Slack.
 func (r *repository) life(contract int) {
 	r.w.t.Helper()
-	c := r.removal(contract).do(label, ack, unlabel, label, bump)
-	c.await("its inline comments to follow the bump", func() bool { return len(c.ReviewComments()) == 1 })
-	c.do(merge).hear()
+	c := r.removal(contract)
+	remarked := func() bool { return strings.Contains(fmt.Sprint(c.ReviewComments()), delta.name()) }
+	c.take(step{verb: remove, field: delta})
+	c.await("an inline comment", remarked)
+	c.take(step{verb: restore, field: delta})
+	c.await("the inline comment to go", func() bool { return !remarked() })
+	c.do(label, ack, unlabel, label, bump, merge).hear()
 }
 
 // take takes a step, and waits only where a person would, or where what comes next depends on it.

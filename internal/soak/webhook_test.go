@@ -38,7 +38,6 @@ func TestWebhooksReordered(t *testing.T) {
 	release := make(chan struct{})
 	w.once(readPull, func(c *call) { c.holdUntil(release) })
 	w.Release()
-	time.Sleep(2 * time.Second) // a comment's time is in whole seconds
 	before := c.act(step{verb: ack})
 	close(release)
 	c.answer(step{verb: ack}, before)
@@ -55,7 +54,7 @@ func TestWebhooksFailWhileNoServerRuns(t *testing.T) {
 		repo.removal(2).act(step{verb: label})
 		merged.do(merge)
 		before := commanded.act(step{verb: override})
-		equal(w, "the webhook failed", w.lastStatus() >= 500, true)
+		equal(w, "the webhook failed", w.commandStatus() >= 500, true)
 		w.start()
 		commanded.answer(step{verb: override}, before)
 		w.verify()
@@ -80,13 +79,11 @@ func TestLateOverrideDoesNotCoverCommitsThatCameAfterIt(t *testing.T) {
 		return sandbox.Delivered
 	})
 	w.must(c.command(step{verb: override}))
+	time.Sleep(2 * time.Second) // a comment's time is in whole seconds
 	c.take(step{verb: remove, field: delta})
 	c.look()
-	time.Sleep(lateBy)
 	w.Release()
 	c.await("the answer", func() bool { return len(c.replies("admin")) > 0 })
 	w.verify()
 	equal(w, "it was refused", strings.Contains(c.replies("admin")[0], "new commits"), true)
 }
-
-const lateBy = 0

@@ -3,6 +3,7 @@
 package soak
 
 import (
+	"bytes"
 	"database/sql"
 	"flag"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -51,8 +53,9 @@ const (
 	// patience is how long anything may take, on however busy a machine.
 	patience = 70 * time.Second
 
-	// Sweeps come often, or so seldom that they cover up for nothing.
-	often, seldom = 2 * time.Second, time.Hour
+	// Sweeps come often, or so seldom that they cover up for nothing. A
+	// replica is taken for dead after five of them.
+	often, seldom = time.Second, time.Hour
 )
 
 // database is what a world's servers keep their state in.
@@ -164,10 +167,10 @@ func (w *world) serve(handler http.Handler) string {
 	return server.URL
 }
 
-// lastStatus is how the last webhook was answered.
-func (w *world) lastStatus() int {
+// commandStatus is how the webhook of the first command was answered, at the first attempt.
+func (w *world) commandStatus() int {
 	deliveries := w.Deliveries()
-	return deliveries[len(deliveries)-1].Status
+	return deliveries[slices.IndexFunc(deliveries, func(d sandbox.Delivery) bool { return bytes.Contains(d.Payload, []byte(`"body":"/contract`)) })].Status
 }
 
 // settle waits until every clock has run out, and nothing is left to do but sweep.
