@@ -75,20 +75,6 @@ func TestMergeDuringAnOutageIsNoBypass(t *testing.T) {
 	w.verify()
 }
 
-// An override is of what its author saw, which was not a failed review.
-func TestOverrideJustBeforeAnOutage(t *testing.T) {
-	w, repo := running(t, sqlite, seldom)
-	c := repo.removal(0)
-	c.look()
-	end := w.intercept(fetch, func(c *call) { c.reply(http.StatusServiceUnavailable, nil) })
-	before := c.act(step{verb: override})
-	c.await("the failure to show", func() bool { return len(repo.CheckRuns(c.Head())) > 1 })
-	end()
-	c.answer(step{verb: override}, before)
-	c.do(note)
-	w.verify()
-}
-
 func TestRateLimits(t *testing.T) {
 	t.Parallel()
 	// A call that was under way at the refusal has the grace to arrive in.

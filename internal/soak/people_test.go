@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -87,7 +88,15 @@ func (r *repository) life(contract int) {
 func (c *change) take(st step) {
 	c.w.t.Helper()
 	switch st.verb {
-	case ack, hold, override, help:
+	case override:
+		// It would rightly be taken for that of a failed review, which is announced as such.
+		c.w.squall.RLock()
+		defer c.w.squall.RUnlock()
+		c.await("its retries", func() bool {
+			return c.w.count(fmt.Sprintf(`tasks WHERE key LIKE 'pull/0/%d/%d/%%' AND failures + crashes > 0`, c.repo.ID(), c.Number())) == 0
+		})
+		fallthrough
+	case ack, hold, help:
 		c.look()
 		c.answers = append(c.answers, c.answer(st, c.act(st)))
 	case merge:
@@ -187,13 +196,15 @@ func (c *change) command(st step) error {
 	return err
 }
 
+var tryAgain = regexp.MustCompile(`comment again|can't be read at the moment`)
+
 // answer waits for a command's answer, and comments again while that says to.
 func (c *change) answer(st step, before int) string {
 	c.w.t.Helper()
 	for login, words := st.command(); ; before++ {
 		c.await("the answer to "+words, func() bool { return len(c.replies(login)) > before })
 		answer := c.replies(login)[before]
-		if !strings.Contains(answer, "That was not done") && !strings.Contains(answer, "can't be read at the moment") {
+		if !tryAgain.MatchString(answer) {
 			if want := map[verb]string{ack: "is ready", hold: "more time", override: "Overridden", help: "What it does"}[st.verb]; !strings.Contains(answer, want) {
 				c.w.fatalf("%s: the answer to %s is %q", c.title, words, answer)
 			}
@@ -264,6 +275,7 @@ func (c *change) hear() {
 	})
 	if n := len(c.moments); n > 1 && c.moments[n-1].standing != c.moments[n-2].standing {
 		c.answered()
+		c.await("HACK", func() bool { return c.w.count(fmt.Sprintf("notices WHERE repository = %d AND number = %d AND started = 0", c.repo.ID(), c.Number())) == 0 })
 	}
 }
 

@@ -76,8 +76,8 @@ func script(random *rand.Rand, has fields) (steps []step, s state) {
 		may(true, 1, step{verb: shut})
 		may(true, 1, step{verb: recheck})
 		may(affected, 3, step{verb: ack, consumer: consumer})
-		may(affected, 2, step{verb: hold, consumer: consumer})
-		// Where only a clock blocks it, there may be nothing left to override.
+		// Where only a clock blocks it, these would race with the green check.
+		may(affected && s.blocked(), 3, step{verb: hold, consumer: consumer})
 		may(!s.garbled && s.blocked(), 1, step{verb: override})
 		if s.closed {
 			choices = []step{{verb: reopen}}

@@ -123,14 +123,13 @@ func (r *replica) signal(signal syscall.Signal) error {
 func (r *replica) kill() { _ = r.signal(syscall.SIGKILL) }
 func (r *replica) stop() { r.w.must(r.signal(syscall.SIGTERM)) }
 
-// bounce ends the server and starts it again after a pause, unless that is under way already.
+// bounce ends the server, and starts it again after a pause.
 func (r *replica) bounce(end func(*replica), pause time.Duration) {
-	if r.bouncing.TryLock() {
-		defer r.bouncing.Unlock()
-		end(r)
-		time.Sleep(pause)
-		r.start()
-	}
+	r.bouncing.Lock()
+	defer r.bouncing.Unlock()
+	end(r)
+	time.Sleep(pause)
+	r.start()
 }
 
 // get returns the status of a server's answer, or 0 where there is none.

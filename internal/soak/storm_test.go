@@ -6,7 +6,10 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/contractbot/contractbot/internal/sandbox"
 )
@@ -17,44 +20,39 @@ type spell struct {
 	cast func(random *rand.Rand, lasts time.Duration)
 }
 
-// storm casts the spells over and over, in a seeded order and three at a time,
-// until it is ended. Each is cast at least once.
+// storm casts the spells in squalls, at least one, until it is ended. A squall has
+// each spell once, in a seeded order and three at a time. The lull after it lasts
+// while anyone has waited long, since retries back off for as long as they fail.
 func (w *world) storm(spells []spell) (end func()) {
-	const casters, shortest, longest = 3, 300 * time.Millisecond, 2 * time.Second
-	ended := make(chan struct{})
-	var casting sync.WaitGroup
-	var mu sync.Mutex
-	casts := map[string]int{}
-	for caster := range min(casters, len(spells)) {
-		casting.Go(func() {
-			random := rand.New(rand.NewPCG(*seed, uint64(1+caster)))
-			for round := 0; ; round++ {
-				for _, i := range random.Perm(len(spells)) {
-					if i%casters != caster { // so that none runs beside itself
-						continue
-					}
-					select {
-					case <-ended:
-						if round > 0 {
-							return
-						}
-					case <-time.After(shortest):
-					}
-					w.goOn()
+	const shortest, longest, lull = 300 * time.Millisecond, 1500 * time.Millisecond, 3 * time.Second
+	var ended atomic.Bool
+	var storming sync.WaitGroup
+	squalls, random := 0, rand.New(rand.NewPCG(*seed, 1))
+	storming.Go(func() {
+		for ; len(spells) > 0 && !ended.Load(); squalls++ {
+			w.squall.Lock()
+			var squall errgroup.Group
+			squall.SetLimit(3)
+			for _, i := range random.Perm(len(spells)) {
+				own := rand.New(rand.NewPCG(random.Uint64(), 0))
+				squall.Go(func() error {
 					w.log.note("%s begins", spells[i].name)
-					spells[i].cast(random, shortest+time.Duration(random.Int64N(int64(longest-shortest))))
+					spells[i].cast(own, shortest+time.Duration(own.Int64N(int64(longest-shortest))))
 					w.log.note("%s ends", spells[i].name)
-					mu.Lock()
-					casts[spells[i].name]++
-					mu.Unlock()
-				}
+					return nil
+				})
 			}
-		})
-	}
+			_ = squall.Wait()
+			w.squall.Unlock()
+			for over := time.Now().Add(lull); !ended.Load() && (time.Now().Before(over) || w.overdue.Load() > 0); {
+				time.Sleep(100 * time.Millisecond)
+			}
+		}
+	})
 	return func() {
-		close(ended)
-		if casting.Wait(); len(casts) > 0 {
-			w.t.Log("faults:", casts)
+		ended.Store(true)
+		if storming.Wait(); squalls > 0 {
+			w.t.Logf("%d squalls of %d faults", squalls, len(spells))
 		}
 	}
 }
@@ -75,13 +73,6 @@ func (w *world) spells() []spell {
 	}
 	bounce := func(end func(*replica)) func(*rand.Rand, time.Duration) {
 		return func(random *rand.Rand, lasts time.Duration) { pick(random, w.replicas).bounce(end, lasts/2) }
-	}
-	during := func(set func(bool)) func(*rand.Rand, time.Duration) {
-		return func(_ *rand.Rand, lasts time.Duration) {
-			set(true)
-			time.Sleep(lasts)
-			set(false)
-		}
 	}
 	return []spell{
 		{"kill", bounce((*replica).kill)},
@@ -132,14 +123,27 @@ func (w *world) spells() []spell {
 			time.Sleep(lasts)
 			repo.LagHeads(0)
 		}},
-		{"Slack down", during(w.Slack().SetDown)},
+		{"Slack down", func(_ *rand.Rand, lasts time.Duration) {
+			w.Slack().SetDown(true)
+			time.Sleep(lasts)
+			w.Slack().SetDown(false)
+		}},
 		{"Slack limiting", some(postMessage, func(c *call) {
 			if c.answer == nil {
 				c.reply(http.StatusTooManyRequests, nil)
 				c.answer.Header().Set("Retry-After", "1")
 			}
 		})},
-		{"no database", during(w.loseDatabase)},
+		{"no database", func(_ *rand.Rand, lasts time.Duration) {
+			for _, r := range w.replicas { // a server rightly refuses to start without one
+				r.bouncing.Lock()
+				defer r.bouncing.Unlock()
+			}
+			time.Sleep(time.Second) // HACK
+			w.loseDatabase(true)
+			time.Sleep(lasts)
+			w.loseDatabase(false)
+		}},
 	}
 }
 

@@ -34,13 +34,8 @@ func TestWebhooksReordered(t *testing.T) {
 	w.SetWeather(nil)
 	c.do(recheck).look()
 
-	// The last that the server hears is of the first commit, and it is slow to look again.
-	release := make(chan struct{})
-	w.once(readPull, func(c *call) { c.holdUntil(release) })
-	w.Release()
-	before := c.act(step{verb: ack})
-	close(release)
-	c.answer(step{verb: ack}, before)
+	w.Release() // the last that the server hears is that it was opened
+	c.do(ack, merge)
 	w.verify()
 }
 

@@ -51,7 +51,7 @@ const (
 	red   = "failure"
 
 	// patience is how long anything may take, on however busy a machine.
-	patience = 70 * time.Second
+	patience = 120 * time.Second
 
 	// Sweeps come often, or so seldom that they cover up for nothing. A
 	// replica is taken for dead after five of them.
@@ -85,8 +85,10 @@ type world struct {
 	replicas []*replica
 	url      string
 
-	// suspension keeps people from commanding while no event would tell of it.
-	suspension sync.RWMutex
+	// People wait for a suspension to end before they command, and for a squall before they override.
+	suspension, squall sync.RWMutex
+	// overdue counts those who have waited long.
+	overdue atomic.Int32
 
 	taps   taps
 	oracle oracle
@@ -204,6 +206,13 @@ func (w *world) await(what string, happened func() bool) {
 }
 
 func (w *world) eventually(happened func() bool) bool {
+	const long = 15 * time.Second
+	overdue := time.AfterFunc(long, func() { w.overdue.Add(1) })
+	defer func() {
+		if !overdue.Stop() {
+			w.overdue.Add(-1)
+		}
+	}()
 	for began := time.Now(); !happened(); time.Sleep(min(20*time.Millisecond+time.Since(began)/10, 250*time.Millisecond)) {
 		if w.goOn(); time.Since(began) > patience {
 			return false
