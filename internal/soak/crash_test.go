@@ -60,10 +60,9 @@ func TestReviewThatKillsTheServerFailsAlone(t *testing.T) {
 	w, repo := running(t, sqlite, seldom)
 	end := w.killAt(func(c *call) bool { return c.is(fetch) }, false, 100)
 	c := repo.removal(0)
-	c.shows(red, "the server died")
+	c.shows(red, serverDied)
 	end()
 	repo.removal(1).look()
-	c.do(recheck)
 	w.verify()
 }
 

@@ -226,7 +226,7 @@ func (c *change) replies(login string) (replies []string) {
 	return replies
 }
 
-const failedReview = "could not be done"
+const failedReview, serverDied = "could not be done", "the server died"
 
 // look waits for the head to have been reviewed, and to be red if it must be.
 func (c *change) look() {
@@ -275,7 +275,6 @@ func (c *change) hear() {
 	})
 	if n := len(c.moments); n > 1 && c.moments[n-1].standing != c.moments[n-2].standing {
 		c.answered()
-		c.await("HACK", func() bool { return c.w.count(fmt.Sprintf("notices WHERE repository = %d AND number = %d AND started = 0", c.repo.ID(), c.Number())) == 0 })
 	}
 }
 
@@ -284,7 +283,18 @@ func (c *change) answered() { c.moments[len(c.moments)-1].answered = time.Now() 
 // await says on which pull request it waits in vain, and what that shows.
 func (c *change) await(what string, happened func() bool) {
 	c.w.t.Helper()
-	if !c.w.eventually(happened) {
+	var pressed time.Time
+	if !c.w.eventually(func() bool {
+		if happened() {
+			return true
+		}
+		// A review that met too many kills in a row is taken for their cause.
+		if run, _ := c.Check(); strings.Contains(run.Summary, serverDied) && time.Since(pressed) > 5*time.Second {
+			pressed = time.Now()
+			c.w.must(c.repo.RerunCheck("producer", run.ID))
+		}
+		return false
+	}) {
 		run, _ := c.Check()
 		c.w.fatalf("%s (#%d) is still waiting for %s. It is %+v, shows %s %q, and has heard %v", c.title, c.Number(), what, c.state, run.Conclusion, run.Title, c.heard())
 	}

@@ -36,7 +36,7 @@
 // off unseen rightly announces nothing. People therefore wait where order matters:
 // for the announcement that a step is owed, for the check before they command and
 // after they raise an announced version, for a command's answer (they comment again
-// if it says to), and for green before they merge. Otherwise they wait for nothing,
+// if it says to, and press Re-run if the check does), and for green before they merge. Otherwise they wait for nothing,
 // and work on many pull requests at once, each to a contract of its own. They hold
 // only what is red whatever the time, and override only between squalls: the
 // override of a review that has just failed is rightly announced as such.

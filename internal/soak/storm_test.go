@@ -139,7 +139,6 @@ func (w *world) spells() []spell {
 				r.bouncing.Lock()
 				defer r.bouncing.Unlock()
 			}
-			time.Sleep(time.Second) // HACK
 			w.loseDatabase(true)
 			time.Sleep(lasts)
 			w.loseDatabase(false)

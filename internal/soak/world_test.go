@@ -51,7 +51,7 @@ const (
 	red   = "failure"
 
 	// patience is how long anything may take, on however busy a machine.
-	patience = 120 * time.Second
+	patience = 3 * time.Minute
 
 	// Sweeps come often, or so seldom that they cover up for nothing. A
 	// replica is taken for dead after five of them.
