@@ -66,14 +66,14 @@ func Summarize(ctx context.Context, repo githubapp.Repo, number int, r *review.R
 	return nil
 }
 
-// Say posts a comment that is known by a key. Again says that an earlier attempt
-// may have got through, though it seemed to fail.
-func Say(ctx context.Context, repo githubapp.Repo, number int, key, text string, again bool) error {
-	if again {
-		if existing, err := findComment(ctx, repo, number, key); existing != nil || err != nil {
-			return err
-		}
-	}
+// Said reports whether the comment with a key is there.
+func Said(ctx context.Context, repo githubapp.Repo, number int, key string) (bool, error) {
+	existing, err := findComment(ctx, repo, number, key)
+	return existing != nil, err
+}
+
+// Say posts a comment that is known by a key.
+func Say(ctx context.Context, repo githubapp.Repo, number int, key, text string) error {
 	_, _, err := repo.API.Issues.CreateComment(ctx, repo.Owner, repo.Name, number, &github.IssueComment{Body: new(marker(key) + markup.Cut(text, maxText))})
 	return err
 }

@@ -44,7 +44,9 @@ const (
 	Pending State = "pending"
 	Sent    State = "sent"
 	Refused State = "refused"
-	Dropped State = "dropped"
+	// Recalled is no longer to be sent. It ends as Sent if it turns out to have got through, and else as Dropped.
+	Recalled State = "recalled"
+	Dropped  State = "dropped"
 )
 
 // Delivery is a message in the outbox.
@@ -75,9 +77,9 @@ func (tx *Tx) Send(messages ...Message) {
 	}
 }
 
-// Unsend drops those of a topic's messages that are still waiting.
-func (tx *Tx) Unsend(topic string) {
-	tx.exec(`UPDATE messages SET state = $2 WHERE topic = $1 AND state = $3`, topic, Dropped, Pending)
+// Recall recalls those of a topic's messages that are still waiting.
+func (tx *Tx) Recall(topic string) {
+	tx.exec(`UPDATE messages SET state = $2 WHERE topic = $1 AND state = $3`, topic, Recalled, Pending)
 }
 
 // Deliveries are the messages of one topic.
@@ -91,7 +93,7 @@ func (s *Store) Deliveries(ctx context.Context, topic string) (Deliveries, error
 // Done returns when the last message arrived, or zero while any audience has not been told.
 func (deliveries Deliveries) Done() (last time.Time) {
 	for _, d := range deliveries {
-		if d.State == Pending || d.State == Dropped || d.State == Refused && d.Fallback == nil {
+		if d.State != Sent && (d.State != Refused || d.Fallback == nil) {
 			return time.Time{}
 		}
 		if d.Sent.After(last) {
@@ -103,7 +105,7 @@ func (deliveries Deliveries) Done() (last time.Time) {
 
 // NextDelivery returns the oldest message that waits for a destination, or ErrNotFound.
 func (s *Store) NextDelivery(ctx context.Context, to task.Task) (Delivery, error) {
-	return one(ctx, s.reader, (*Delivery).columns, deliveryFields+`WHERE destination = $1 AND state = $2 ORDER BY id LIMIT 1`, to.Key(), Pending)
+	return one(ctx, s.reader, (*Delivery).columns, deliveryFields+`WHERE destination = $1 AND state IN ($2, $3) ORDER BY id LIMIT 1`, to.Key(), Pending, Recalled)
 }
 
 // LastDelivery returns the message that last reached a destination, or a zero one.

@@ -37,7 +37,7 @@ func (r *run) deliver(ctx context.Context, send func(d *store.Delivery, parent s
 			parent = thread[i]
 		}
 
-		if d.Thread != "" && parent.ID == 0 {
+		if d.Thread != "" && parent.ID == 0 || d.State == store.Recalled && d.Tried.IsZero() {
 			d.State = store.Dropped
 		} else if done, err := send(&d, parent); !done {
 			return err
@@ -52,9 +52,30 @@ func (r *run) deliver(ctx context.Context, send func(d *store.Delivery, parent s
 	}
 }
 
-// try notes a first attempt before it is made, since it may work and not say so.
-func (r *run) try(ctx context.Context, d *store.Delivery) error {
-	return r.Store.Write(ctx, func(tx *store.Tx) { tx.Try(*d) })
+// sendOnce sends a message, unless an attempt that seemed to fail got through, or
+// it has been recalled. With no error, the delivery's state says how it ended.
+func (r *run) sendOnce(ctx context.Context, d *store.Delivery, find func() (bool, error), send func() error) (err error) {
+	found := false
+	if !d.Tried.IsZero() {
+		if found, err = find(); err != nil {
+			return err
+		}
+	}
+	if !found && d.State == store.Recalled {
+		d.State = store.Dropped
+		return nil
+	}
+	if !found {
+		// Noted beforehand, since it may work and not say so.
+		if err := r.Store.Write(ctx, func(tx *store.Tx) { tx.Try(*d) }); err != nil {
+			return err
+		}
+		if err := send(); err != nil {
+			return err
+		}
+	}
+	d.State = store.Sent
+	return nil
 }
 
 // stall tells those who wait for a destination why nothing reaches it.
@@ -82,17 +103,13 @@ func (r *run) post(ctx context.Context) error {
 		}
 
 		post := notify.Post{Message: d.Slack, Channel: r.task.Ref, Thread: parent.TS, Key: d.Key()}
-		found := false
-		if !d.Tried.IsZero() {
+		return r.posted(ctx, d, r.sendOnce(ctx, d, func() (found bool, err error) {
 			d.Receipt, found, err = r.Slack.Find(ctx, post, cmp.Or(parent.Channel, last.Channel, r.task.Ref), d.Tried)
-		}
-		if !found && err == nil {
-			if err := r.try(ctx, d); err != nil {
-				return false, err
-			}
+			return found, err
+		}, func() (err error) {
 			d.Receipt, err = r.Slack.Send(ctx, post)
-		}
-		return r.posted(ctx, d, err)
+			return err
+		}))
 	})
 }
 
@@ -101,7 +118,6 @@ func (r *run) posted(ctx context.Context, d *store.Delivery, err error) (bool, e
 	switch failure := notify.FailureOf(err); {
 	case err == nil:
 		r.Metrics.Posted(metrics.Done)
-		d.State = store.Sent
 		return true, nil
 	case failure.Wait > 0:
 		r.Metrics.Posted(metrics.Limited)
@@ -121,13 +137,12 @@ func (r *run) posted(ctx context.Context, d *store.Delivery, err error) (bool, e
 
 func (r *run) comment(ctx context.Context) error {
 	return r.deliver(ctx, func(d *store.Delivery, _ store.Delivery) (bool, error) {
-		if err := r.try(ctx, d); err != nil {
-			return false, err
-		}
-		if err := checks.Say(ctx, r.github, r.task.Number, d.Key(), d.Comment, !d.Tried.IsZero()); err != nil {
+		err := r.sendOnce(ctx, d,
+			func() (bool, error) { return checks.Said(ctx, r.github, r.task.Number, d.Key()) },
+			func() error { return checks.Say(ctx, r.github, r.task.Number, d.Key(), d.Comment) })
+		if err != nil {
 			return false, r.stall(ctx, "GitHub is not taking comments", fmt.Errorf("posting a comment: %w", err))
 		}
-		d.State = store.Sent
 		return true, nil
 	})
 }

@@ -124,7 +124,7 @@ func (p *pullRun) withdraw(actors func() map[string]string) {
 		p.followUp(notify.Withdrawn, why, withdrawn, nil)
 		for _, n := range withdrawn {
 			if n.Started.IsZero() && !slices.ContainsFunc(p.notices, func(o store.Notice) bool { return o.Topic == n.Topic && o.Withdrawn.IsZero() }) {
-				p.unsent = append(p.unsent, n.Topic)
+				p.recalled = append(p.recalled, n.Topic)
 			}
 		}
 	}

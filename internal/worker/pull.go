@@ -27,7 +27,7 @@ type pullRun struct {
 
 	// What save has to write besides the record.
 	messages []store.Message
-	unsent   []string
+	recalled []string
 	answered []int64
 }
 
@@ -184,8 +184,8 @@ func (p *pullRun) save(ctx context.Context) (published bool, err error) {
 	return published, p.Store.Write(ctx, func(tx *store.Tx) {
 		tx.SavePull(*now, seen)
 		p.record.save(tx)
-		for _, topic := range p.unsent {
-			tx.Unsend(topic)
+		for _, topic := range p.recalled {
+			tx.Recall(topic)
 		}
 		tx.Send(p.messages...)
 		for _, comment := range p.answered {

@@ -42,8 +42,9 @@ func (r *run) readRecord(ctx context.Context, pull githubapp.Pull) (_ *record, e
 				return nil, err
 			}
 		}
-		if notice.Started.IsZero() && notice.Withdrawn.IsZero() {
-			notice.Started = rec.deliveries[notice.Topic].Done()
+		if arrived := rec.deliveries[notice.Topic].Done(); notice.Started.IsZero() && !arrived.IsZero() {
+			// One that was withdrawn as it arrived has been heard too, and none of it has run.
+			notice.Started = policy.Earliest(arrived, notice.Withdrawn)
 		}
 		for j := range notice.Entry.Hearers { // the repository may have gone public since
 			hearer := &notice.Entry.Hearers[j]
