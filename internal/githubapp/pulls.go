@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/go-github/v62/github"
 )
@@ -20,7 +21,9 @@ type Pull struct {
 	// StackBase is the branch at the bottom of its native stack, or else Base.
 	StackBase   string
 	MergeCommit string
-	Labels      []string
+	// MergedAt is cut down to the second.
+	MergedAt time.Time
+	Labels   []string
 	// Repository is the base's.
 	Repository *github.Repository
 }
@@ -30,7 +33,7 @@ func pullOf(p *github.PullRequest) Pull {
 		Number: p.GetNumber(), Title: p.GetTitle(), Author: p.GetUser().GetLogin(), URL: p.GetHTMLURL(),
 		Open: p.GetState() == "open", Merged: p.GetMerged() || p.MergedAt != nil, Draft: p.GetDraft(),
 		Head: p.GetHead().GetSHA(), Base: p.GetBase().GetRef(), StackBase: p.GetBase().GetRef(),
-		MergeCommit: p.GetMergeCommitSHA(), Repository: p.GetBase().GetRepo(),
+		MergeCommit: p.GetMergeCommitSHA(), MergedAt: p.GetMergedAt().Time, Repository: p.GetBase().GetRepo(),
 	}
 	for _, label := range p.Labels {
 		pull.Labels = append(pull.Labels, label.GetName())

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/contractbot/contractbot/internal/compat"
+	"github.com/contractbot/contractbot/internal/githubapp"
 	"github.com/contractbot/contractbot/internal/notify"
 	"github.com/contractbot/contractbot/internal/policy"
 	"github.com/contractbot/contractbot/internal/report"
@@ -40,7 +42,7 @@ func (b *branchRun) record(ctx context.Context, m merge, after *tree.Tree) error
 	}
 
 	news := &news{merge: m, topic: fmt.Sprintf("merge/%d/%s/%s/%d", b.repo.ID, b.branch.Name, m.SHA, b.Now().UnixMilli())}
-	if news.cleared, err = b.cleared(ctx, m); err != nil {
+	if news.cleared, err = b.cleared(ctx, m.pull, comparison); err != nil {
 		return err
 	}
 	news.gated = rules.Settings().Top().Gates(b.branch.Name, b.repo.DefaultBranch)
@@ -75,11 +77,22 @@ func (n *news) bypassed(ruling *policy.Ruling) bool {
 	return n.gated && !n.cleared && !ruling.Settings.WarnOnly.Value && len(ruling.Gated()) > 0
 }
 
-// cleared reports whether a merge's pull request had a passing check that had seen something to clear.
-func (b *branchRun) cleared(ctx context.Context, m merge) (bool, error) {
-	result, errResult := b.Store.Result(ctx, task.ForPull(b.repo.ID, m.pull.Number))
-	known, errPull := b.Store.Pull(ctx, b.repo.ID, m.pull.Number)
-	return m.pull.Number != 0 && result.Commit == m.pull.Head && result.Outcome == policy.Pass && known.Sensitive, errors.Join(errResult, errPull)
+// cleared reports whether a merge's pull request had a passing check that had
+// seen something to clear, or else had met the gates. The last result on record
+// may be a failure from an outage, which GitHub never got to show.
+func (b *branchRun) cleared(ctx context.Context, pull githubapp.Pull, merged *review.Comparison) (bool, error) {
+	if pull.Number == 0 {
+		return false, nil
+	}
+	result, errResult := b.Store.Result(ctx, task.ForPull(b.repo.ID, pull.Number))
+	known, errPull := b.Store.Pull(ctx, b.repo.ID, pull.Number)
+	rec, errRecord := b.readRecord(ctx, pull)
+	if err := errors.Join(errResult, errPull, errRecord); err != nil {
+		return false, err
+	}
+	facts := policy.Facts{Now: pull.MergedAt.Add(time.Second)}
+	rec.addTo(&facts)
+	return result.Commit == pull.Head && result.Outcome == policy.Pass && known.Sensitive || merged.Judge(facts).Outcome == policy.Pass, nil
 }
 
 func (b *branchRun) versions(judged *review.Review, n *news, changed []string) []store.Version {
