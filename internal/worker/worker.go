@@ -123,7 +123,8 @@ func (r *run) do(ctx context.Context) (err error) {
 		r.github = r.GitHub.Installation(r.repo.Installation).Repo(r.repo.Owner, r.repo.Name)
 		r.log = r.log.With("installation", r.repo.Installation, "repository", r.repo.FullName())
 	}
-	if r.crashes >= mostCrashes && r.task.Kind != task.Pull && r.task.Kind != task.Group { // those say so on their checks
+	// Only a task that reads contracts can be the cause, and a review says so on its check.
+	if r.crashes >= mostCrashes && r.task.Kind == task.Branch {
 		return errCrashes
 	}
 	switch r.task.Kind {
