@@ -159,6 +159,7 @@ func (r *runner) Work(ctx context.Context, j *river.Job[job]) error {
 		return err
 	}
 
+	unclaimed := ctx
 	ctx = context.WithValue(ctx, claimKey{}, claim{key, j.ID, turn.Delivery})
 	next := r.handle(ctx, turn)
 	failures := 0
@@ -184,7 +185,8 @@ func (r *runner) Work(ctx context.Context, j *river.Job[job]) error {
 		tx.stir(lane)
 	})
 	if errors.Is(err, ErrTakenOver) {
-		return nil
+		// A call that was under way may have overwritten what its successor has shown since.
+		return r.store.WriteAnyway(unclaimed, func(tx *Tx) { tx.Want(turn.Task) })
 	}
 	return err
 }
