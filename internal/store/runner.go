@@ -69,9 +69,10 @@ func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
 // Work runs tasks until ctx ends, and then lets those that are running finish.
 func (s *Store) Work(ctx context.Context, handle Handler) error {
 	s.runner.handle = handle
-	err := errors.Join(s.renewLease(ctx), s.rescue(ctx))
-	if err == nil {
-		err = s.queue.Start(ctx)
+	err := s.begin(ctx)
+	// The server listens by now, so it rides out a blip as it would a moment later.
+	for began := time.Now(); err != nil && ctx.Err() == nil && time.Since(began) < longestLease; err = s.begin(ctx) {
+		time.Sleep(timerTick)
 	}
 	if err != nil && ctx.Err() == nil {
 		return err
@@ -90,6 +91,13 @@ func (s *Store) Work(ctx context.Context, handle Handler) error {
 	chores.Wait()
 	s.resign(ctx)
 	return nil
+}
+
+func (s *Store) begin(ctx context.Context) error {
+	if err := errors.Join(s.renewLease(ctx), s.rescue(ctx)); err != nil {
+		return err
+	}
+	return s.queue.Start(ctx)
 }
 
 // every does a chore until ctx ends. Of a run of failures it logs the first.
