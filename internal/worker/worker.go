@@ -165,7 +165,7 @@ func (r *run) reviewed(ctx context.Context, outcome policy.Outcome, failed bool)
 
 var (
 	errInternal = errors.New("internal error")
-	errCrashes  = fmt.Errorf("%w: the server died %d times in a row while it was at this, perhaps for lack of memory", errInternal, mostCrashes)
+	errCrashes  = fmt.Errorf("%w: the server died %d times in a row while it was at this, perhaps for lack of memory; Re-run tries again", errInternal, mostCrashes)
 )
 
 // guarded makes a panic an error, so that one poisonous file fails one review.
