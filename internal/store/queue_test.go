@@ -164,7 +164,13 @@ func TestReplicaThatIsTakenForDeadCanWriteNothing(t *testing.T) {
 	stopping := make(chan error)
 	go func() { stopping <- frozen.queue.Stop(t.Context()) }()
 
-	work(t, other, func(context.Context, Turn) Next { close(takenOver); return Next{} })
+	var runs atomic.Int64
+	work(t, other, func(context.Context, Turn) Next {
+		if runs.Add(1) == 1 {
+			close(takenOver)
+		}
+		return Next{}
+	})
 	for _, err := range <-late {
 		if !errors.Is(err, ErrTakenOver) {
 			t.Errorf("got %v, want it refused", err)
@@ -174,6 +180,9 @@ func TestReplicaThatIsTakenForDeadCanWriteNothing(t *testing.T) {
 	drain(t, other)
 	if _, next, err := other.Backlog(t.Context()); err != nil || !next.IsZero() {
 		t.Errorf("its timer was set, for %s (%v)", next, err)
+	}
+	if runs.Load() != 2 {
+		t.Errorf("the other ran it %d times, want once more after the late one had ended", runs.Load())
 	}
 }
 
