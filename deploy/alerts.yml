@@ -26,6 +26,14 @@ groups:
           summary: A check has waited over five minutes.
           description: Look at contractbot_queue_depth, and at the log for slow or failing tasks.
 
+      - alert: ContractbotRateLimited
+        expr: sum(increase(contractbot_task_seconds_count{kind=~"pull|group|check", result="limited"}[10m])) > 0
+        for: 10m
+        labels: {severity: page}
+        annotations:
+          summary: Checks are waiting for GitHub's rate limit to end.
+          description: They follow by themselves. The log's "rate limited" lines say when.
+
       - alert: ContractbotBudgetLow
         expr: min by (installation) (contractbot_github_budget_remaining) < 250
         for: 5m

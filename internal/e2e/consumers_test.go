@@ -119,6 +119,8 @@ func TestLineageFollowsTheChain(t *testing.T) {
 	equal(w, "the token", w.postLineage("ingest", "", "stage", "orders", "customer_id", "mart.buyers", "buyer"), http.StatusCreated)
 	w.postLineage("ingest", "", "churn", "mart.buyers", "buyer", "churn_report", "who")
 	w.postLineage("ingest", "", "regions", "mart.buyers", "region", "region_report", "where")
+	calls, _ := w.during(func() { w.wait(10*time.Minute + time.Second) })
+	equal(w, "reviews for three events", strings.Count(fmt.Sprintln(calls), "/compare/"), 1)
 	w.omits(p.is(red, "etl/churn (through etl/stage").Summary, "intruder", "etl/regions")
 	p.say("producer", "/contract consumers orders.customer_id", "OpenLineage", w.date(0))
 

@@ -1,9 +1,11 @@
 package e2e
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -147,4 +149,88 @@ func TestSweepFindsALostPullRequest(t *testing.T) {
 	w.wait(6 * time.Hour)
 	p.is(red, "customer_id")
 	equal(w, "comments", len(p.ours()), 1)
+}
+
+func TestSweepFindsALostPushToAReleaseBranch(t *testing.T) {
+	w := installed(t, original, settings(`branches: [main, "release/*"]`))
+	w.do(w.repo.SetBranch("release/1", "main"))
+	p := w.propose(w.repo, sandbox.Proposal{Base: "release/1"}, write(orders("2.0.0", total)))
+	p.is(red, "customer_id")
+	w.SetWeather(func(sandbox.Delivery) sandbox.Fate { return sandbox.Lost })
+	w.push(w.repo, "release/1", noCustomer)
+	w.wait(7 * time.Hour)
+	p.is(green)
+}
+
+func TestSweepsLeaveBudgetForPeople(t *testing.T) {
+	w := installed(t, original, settings())
+	for i := range 40 {
+		_, err := w.harbor.CreateRepository(fmt.Sprint("r", i), sandbox.Private, readme)
+		w.must(err)
+	}
+	w.do(nil)
+	w.stop()
+	w.must(w.harbor.LimitRate(sandbox.Limits{Requests: 100}))
+	surveyed := func(act func()) int {
+		calls, _ := w.during(act)
+		return strings.Count(fmt.Sprint(calls), "/matching-refs/")
+	}
+	first := surveyed(w.start)
+	w.open(withCoupon).is(green)
+	rest := surveyed(func() { w.wait(61 * time.Minute); w.wait(61 * time.Minute) })
+	equal(w, "repositories surveyed in all", first+rest, 41)
+}
+
+func TestLabelTakenOffDuringAGroupsFirstReview(t *testing.T) {
+	w := installed(t, original, settings("notice_period: 0d"))
+	p := w.open(noCustomer).label()
+	before := len(w.Exchanges())
+	w.fail(sandbox.Fault{Path: "/repos/*/*/compare/**", Delay: 3 * time.Second})
+	group, err := p.Enqueue("producer")
+	w.must(err)
+	w.await("the group to read its pull request", func() bool {
+		return slices.ContainsFunc(w.Exchanges()[before:], func(e sandbox.Exchange) bool { return strings.HasSuffix(e.Path, "/pulls/1") })
+	})
+	p.unlabel()
+	w.checkOf(w.repo, group, red, "label")
+}
+
+func TestRefusedRedeliveryHoldsUpNoOther(t *testing.T) {
+	w := installed(t, original, settings())
+	p := w.open(noCustomer)
+	w.stop()
+	for _, body := range []string{"/contract help", "/contract override the readers are gone"} {
+		_, err := p.Comment("admin", body)
+		w.must(err)
+	}
+	deliveries := w.Deliveries()
+	w.Fail(sandbox.Fault{Path: fmt.Sprintf("/app/hook/deliveries/%d/attempts", deliveries[len(deliveries)-2].ID), Status: http.StatusBadRequest, Times: forever})
+	w.start()
+	p.is(green)
+}
+
+func TestLockedConversationAndSuspensionAreNoFailures(t *testing.T) {
+	w := installed(t, original)
+	w.Fail(sandbox.Fault{
+		Method: "POST", Path: "/repos/*/*/issues/*/comments", Times: forever,
+		Status: http.StatusForbidden, Body: `{"message":"Unable to create comment because issue is locked."}`,
+	})
+	w.open(noCustomer).is(red, "customer_id")
+	w.do(w.harbor.Suspend())
+	w.wait(day)
+	w.says(w.log.String(), "the installation is suspended")
+}
+
+func TestAnnouncementFitsSlackWhateverItNames(t *testing.T) {
+	var fields []string
+	for i := range 40 {
+		fields = append(fields, fmt.Sprintf(`{"name": "line_%d_%s", "type": "string"}`, i, strings.Repeat("x", 200)))
+	}
+	var noChannel strings.Builder // it must not compress
+	for range 200 {
+		noChannel.WriteString(rand.Text())
+	}
+	w := installed(t, orders("1.0.0", fields...), settings(), registered(`{name: b, slack: "#`+noChannel.String()+`", reads: [{contract: orders}]}`))
+	w.open(noCustomer).label().is(red, "Notice ends")
+	equal(w, "the message is short enough", len(w.heard(changelog, 1, "more changes").String()) < 10_000, true)
 }

@@ -128,20 +128,6 @@ func (a *App) Login(ctx context.Context) (string, error) {
 	return a.login, nil
 }
 
-// Installations lists the IDs of those that are not suspended.
-func (a *App) Installations(ctx context.Context) ([]int64, error) {
-	installations, err := Pages(func(page github.ListOptions) ([]*github.Installation, *github.Response, error) {
-		return a.self.Apps.ListInstallations(ctx, &page)
-	})
-	var ids []int64
-	for _, installation := range installations {
-		if installation.SuspendedAt == nil {
-			ids = append(ids, installation.GetID())
-		}
-	}
-	return ids, err
-}
-
 // Installation is the App as one account has installed it.
 type Installation struct {
 	app      *App
@@ -189,6 +175,10 @@ func (i *Installation) RoundTrip(request *http.Request) (*http.Response, error) 
 	}
 	return response, err
 }
+
+// ShortUntil returns when the installation's budget is renewed, if so little of it
+// is left that people's own events should have the rest. Otherwise that is in the past.
+func (i *Installation) ShortUntil() time.Time { return time.UnixMilli(i.throttle.shortUntil.Load()) }
 
 // Repositories lists those that the installation can reach.
 func (i *Installation) Repositories(ctx context.Context) ([]*github.Repository, error) {

@@ -3,6 +3,8 @@ package githubapp
 import (
 	"errors"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/bradleyfalzon/ghinstallation/v2"
@@ -11,21 +13,32 @@ import (
 	"github.com/contractbot/contractbot/internal/gitsource"
 )
 
-// Refused reports whether GitHub answered a request with a status. A refusal to
-// give a token is no answer to the request, and nor is a rate limit.
-func Refused(err error, status int) bool {
+// Refused reports whether GitHub answered a request with one of some statuses. A
+// refusal to give a token is no answer to the request, and nor is a rate limit.
+func Refused(err error, statuses ...int) bool {
 	if refusal, ok := errors.AsType[*github.ErrorResponse](err); ok && refusal.Response != nil {
 		_, limited := limitOf(refusal.Response)
-		return refusal.Response.StatusCode == status && !limited
+		return slices.Contains(statuses, refusal.Response.StatusCode) && !limited
 	}
 	refusal, ok := errors.AsType[*gitsource.StatusError](err)
-	return ok && refusal.Code == status
+	return ok && slices.Contains(statuses, refusal.Code)
 }
 
 // Uninstalled reports whether an error says that the installation is no more.
-func Uninstalled(err error) bool {
+func Uninstalled(err error) bool { return refusedToken(err, http.StatusNotFound) }
+
+// Suspended reports whether an error says that the installation is suspended.
+func Suspended(err error) bool { return refusedToken(err, http.StatusForbidden) }
+
+func refusedToken(err error, status int) bool {
 	refusal, ok := errors.AsType[*ghinstallation.HTTPError](err)
-	return ok && refusal.Response != nil && refusal.Response.StatusCode == http.StatusNotFound
+	return ok && refusal.Response != nil && refusal.Response.StatusCode == status
+}
+
+// Locked reports whether an error says that a conversation takes no more comments.
+func Locked(err error) bool {
+	refusal, ok := errors.AsType[*github.ErrorResponse](err)
+	return ok && Refused(err, http.StatusForbidden) && strings.Contains(refusal.Message, "is locked")
 }
 
 // Limited returns when a rate limit ends, if err is one.

@@ -44,7 +44,7 @@ func (r Repo) Fetch(ctx context.Context, keep func(path string) bool, commits ..
 		Client: &http.Client{Transport: r.installation.throttle}, Cache: &r.installation.app.objects,
 	}
 	trees, err := remote.Fetch(ctx, keep, commits...)
-	if Refused(err, http.StatusUnauthorized) || Refused(err, http.StatusForbidden) {
+	if Refused(err, http.StatusUnauthorized, http.StatusForbidden) {
 		r.installation.forgetToken()
 	}
 	return trees, err
@@ -54,7 +54,7 @@ func (r Repo) Fetch(ctx context.Context, keep func(path string) bool, commits ..
 func (r Repo) Tip(ctx context.Context, branch string) (string, error) {
 	ref, _, err := r.API.Git.GetRef(ctx, r.Owner, r.Name, "heads/"+branch)
 	// An empty repository answers 409.
-	if Refused(err, http.StatusNotFound) || Refused(err, http.StatusConflict) {
+	if Refused(err, http.StatusNotFound, http.StatusConflict) {
 		return "", nil
 	}
 	return ref.GetObject().GetSHA(), err

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -38,6 +39,8 @@ type throttle struct {
 	installation int64
 	// recording keeps calls from slipping out while a hold is being stored.
 	recording sync.RWMutex
+	// shortUntil is in Unix milliseconds.
+	shortUntil atomic.Int64
 }
 
 // connections are kept for as many calls as may be under way, not for the default two.
@@ -112,6 +115,10 @@ func (t *throttle) measure(response *http.Response) {
 		if n, err := strconv.Atoi(response.Header.Get(remainingHeader)); err == nil {
 			remaining = n
 		}
+		const reserve = 0.4
+		if limit, err := strconv.ParseFloat(response.Header.Get("X-RateLimit-Limit"), 64); err == nil && remaining >= 0 && float64(remaining) < limit*reserve {
+			t.shortUntil.Store(t.config.Now().Add(untilReset(response.Header)).UnixMilli())
+		}
 	}
 	t.config.Meter.GitHubAnswered(t.installation, status, remaining)
 }
@@ -120,12 +127,8 @@ func (t *throttle) measure(response *http.Response) {
 // it says to make no other: 0 if it doesn't say.
 func limitOf(response *http.Response) (wait time.Duration, refused bool) {
 	header := response.Header
-	if reset, err := strconv.ParseInt(header.Get("X-RateLimit-Reset"), 10, 64); err == nil && header.Get(remainingHeader) == "0" {
-		now, err := http.ParseTime(header.Get("Date")) // the reset is by GitHub's clock
-		if err != nil {
-			now = time.Now()
-		}
-		wait = max(time.Unix(reset, 0).Sub(now), time.Second)
+	if header.Get(remainingHeader) == "0" {
+		wait = untilReset(header)
 	}
 	if response.StatusCode != http.StatusForbidden && response.StatusCode != http.StatusTooManyRequests {
 		return wait, false
@@ -134,6 +137,19 @@ func limitOf(response *http.Response) (wait time.Duration, refused bool) {
 		wait = max(wait, time.Duration(seconds)*time.Second, time.Second)
 	}
 	return wait, wait > 0 || response.StatusCode == http.StatusTooManyRequests || bytes.Contains(peek(response), []byte("rate limit"))
+}
+
+// untilReset is how long it is until the budget is renewed, or 0 if an answer doesn't say.
+func untilReset(header http.Header) time.Duration {
+	reset, err := strconv.ParseInt(header.Get("X-RateLimit-Reset"), 10, 64)
+	if err != nil {
+		return 0
+	}
+	now, err := http.ParseTime(header.Get("Date")) // the reset is by GitHub's clock
+	if err != nil {
+		now = time.Now()
+	}
+	return max(time.Unix(reset, 0).Sub(now), time.Second)
 }
 
 // peek returns the start of a body, and leaves it to be read.

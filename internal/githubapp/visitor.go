@@ -49,7 +49,7 @@ func (a *App) Readable(ctx context.Context, token string) (login string, ids []i
 	if err == nil && (kind == "ghs" || kind == "github") {
 		repos, err = v.withContents(ctx, repos)
 	}
-	if Refused(err, http.StatusUnauthorized) || Refused(err, http.StatusForbidden) {
+	if Refused(err, http.StatusUnauthorized, http.StatusForbidden) {
 		return "", nil, ErrBadToken
 	} else if err != nil {
 		return "", nil, fmt.Errorf("asking GitHub what a token can read: %w", err)
@@ -127,7 +127,7 @@ func (v visitor) withContents(ctx context.Context, repos []*github.Repository) (
 }
 
 func denied(err error) bool {
-	return Refused(err, http.StatusForbidden) || Refused(err, http.StatusNotFound)
+	return Refused(err, http.StatusForbidden, http.StatusNotFound)
 }
 
 func listRepositories(get func(*github.ListOptions) (*github.ListRepositories, *github.Response, error)) ([]*github.Repository, error) {

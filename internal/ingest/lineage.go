@@ -2,13 +2,18 @@ package ingest
 
 import (
 	"net/http"
+	"time"
 
 	"github.com/contractbot/contractbot/internal/lineage"
 	"github.com/contractbot/contractbot/internal/store"
+	"github.com/contractbot/contractbot/internal/task"
 )
 
 // maxEvent is well above an event with a Spark plan in it.
 const maxEvent = 10 << 20
+
+// reviewsEvery keeps a job whose datasets change with each run from spending GitHub's budget.
+const reviewsEvery = 10 * time.Minute
 
 func (in Inlet) takeLineage(r *http.Request, body []byte) error {
 	event, err := lineage.Parse(body)
@@ -26,7 +31,7 @@ func (in Inlet) takeLineage(r *http.Request, body []byte) error {
 	}
 	return in.Store.Write(r.Context(), func(tx *store.Tx) {
 		if tx.SaveJob(installation, event.Name(), event.Apply) {
-			tx.ReviewAgain(installation, func(p store.Pull) bool { return p.Sensitive })
+			tx.WantWithin(reviewsEvery, task.Task{Kind: task.Waiting, Installation: installation})
 		}
 	})
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/contractbot/contractbot/internal/compat"
 	"github.com/contractbot/contractbot/internal/consumers"
+	"github.com/contractbot/contractbot/internal/markup"
 	"github.com/contractbot/contractbot/internal/policy"
 )
 
@@ -149,7 +150,8 @@ func Channel(name string) string {
 	if name == "" || IsChannelID(name) {
 		return name
 	}
-	return "#" + strings.ToLower(strings.TrimPrefix(name, "#"))
+	const longerThanAny = 400 // and short enough for a key in the database
+	return markup.Cut("#"+strings.ToLower(strings.TrimPrefix(name, "#")), longerThanAny)
 }
 
 // Audience is those who get one message.

@@ -28,6 +28,8 @@ const (
 	maxHeader  = 150
 	maxSection = 3000
 	maxEntries = 25
+	// maxEntryBytes keeps a whole message under the 13,000 or so at which Slack refuses it.
+	maxEntryBytes = 7000
 )
 
 // For writes the message of one channel. What its consumers read comes first.
@@ -62,7 +64,14 @@ func (b Bulletin) For(audience Audience) Message {
 	}
 	m.add(append(lead, slack(b.explanation())))
 
-	shown := entries[:min(len(entries), maxEntries)]
+	line := func(e Entry) string { return b.icon(e) + " " + slack(b.line(e)) + b.hits(e, audience, slack) }
+	shown, bytes := entries[:min(len(entries), maxEntries)], 0
+	for i, e := range shown {
+		if bytes += len(e.Contract) + len(line(e)); bytes > maxEntryBytes {
+			shown = shown[:i]
+			break
+		}
+	}
 	for _, name := range contractsOf(shown) {
 		var lines []string
 		for _, e := range shown {
@@ -72,7 +81,7 @@ func (b Bulletin) For(audience Audience) Message {
 			if lines == nil {
 				lines = []string{strings.TrimSpace("*" + slack(name) + "* " + slack(e.Version))}
 			}
-			lines = append(lines, b.icon(e)+" "+slack(b.line(e))+b.hits(e, audience, slack))
+			lines = append(lines, line(e))
 		}
 		m.add(lines)
 	}

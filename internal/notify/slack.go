@@ -129,7 +129,8 @@ type Failure struct {
 }
 
 var finalErrors = []string{
-	"channel_not_found", "not_in_channel", "is_archived", "invalid_blocks", "msg_too_long", "restricted_action",
+	"channel_not_found", "not_in_channel", "is_archived", "invalid_blocks", "msg_too_long", "msg_blocks_too_long",
+	"restricted_action",
 	"restricted_action_read_only_channel", "restricted_action_thread_only_channel", "restricted_action_non_threadable_channel",
 	"restricted_action_thread_locked", "cannot_reply_to_message", "thread_not_found", "team_access_not_granted",
 }

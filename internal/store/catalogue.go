@@ -77,7 +77,7 @@ func (s *Store) Deprecating(ctx context.Context, sight Sight) ([]Registered, err
 
 // ContractsNamed returns the contracts that answer, or once answered, to a name in any letter case.
 func (s *Store) ContractsNamed(ctx context.Context, sight Sight, name string) ([]Registered, error) {
-	return s.registered(ctx, sight, `c.id IN (SELECT contract FROM contract_names WHERE name = $1)`, searchable(name))
+	return s.registered(ctx, sight, `c.id IN (SELECT contract FROM contract_names WHERE name = $1)`, indexable(searchable(name)))
 }
 
 // Catalogue returns the registry as it is looked up by name.

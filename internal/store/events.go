@@ -54,7 +54,7 @@ func (tx *Tx) receive(e Event) {
 	}
 	if e.Name == "installation" { // it may be back from a suspension, or have granted what was missing
 		tx.exec(`UPDATE tasks SET due = 1 WHERE lane = $1 AND failures > 0 AND due > 0`, e.Installation)
-			tx.exec(`UPDATE repositories SET swept = 0 WHERE installation = $1`, e.Installation)
+		tx.exec(`UPDATE repositories SET swept = 0 WHERE installation = $1`, e.Installation)
 	}
 	tx.Want(e.Tasks...)
 }

@@ -42,6 +42,21 @@ func (tx *Tx) Want(tasks ...task.Task) { tx.want(prompt, tasks) }
 // WantLater is Want for tasks that should wait behind new events.
 func (tx *Tx) WantLater(tasks ...task.Task) { tx.want(later, tasks) }
 
+// WantUnlessFailing is Want, but leaves a task that has been failing to its own timer.
+func (tx *Tx) WantUnlessFailing(tasks ...task.Task) {
+	for _, t := range tasks {
+		if !firstIn(tx, only[bool], `SELECT failures > 0 FROM tasks WHERE key = $1`, t.Key()) {
+			tx.Want(t)
+		}
+	}
+}
+
+// WantWithin asks for a task to run after a while, once for all who ask meanwhile.
+func (tx *Tx) WantWithin(while time.Duration, t task.Task) {
+	tx.exec(`INSERT INTO tasks (key, kind, task, raised, due) VALUES ($1, $2, $3, 0, $4)
+		ON CONFLICT (key) DO UPDATE SET raised = tasks.raised + 1 WHERE tasks.raised > 0`, t.Key(), t.Kind, asJSON(&t), millis(tx.store.now().Add(while)))
+}
+
 // want raises each task's counter, by which one that is running sees that it must go again.
 func (tx *Tx) want(asked urgency, tasks []task.Task) {
 	for _, t := range tasks {
@@ -49,6 +64,8 @@ func (tx *Tx) want(asked urgency, tasks []task.Task) {
 		switch t.Kind {
 		case task.Check, task.Comment:
 			urgency = finishing
+		case task.Repository:
+			urgency = later
 		case task.Post:
 			lane = slackLane
 		}

@@ -141,7 +141,7 @@ func (tx *Tx) Survey(installation int64, overdue, due time.Time, few int) {
 	for _, id := range allIn(tx, only[int64], `UPDATE repositories SET swept = $5 WHERE installation = $1 AND active AND (swept < $2 OR id IN (
 			SELECT id FROM repositories WHERE installation = $1 AND active AND swept < $3 ORDER BY swept, id LIMIT $4)) RETURNING id`,
 		installation, millis(overdue), millis(due), few, millis(tx.store.now())) {
-		tx.WantLater(task.Task{Kind: task.Repository, Repository: id})
+		tx.Want(task.Task{Kind: task.Repository, Repository: id})
 	}
 }
 

@@ -119,5 +119,7 @@ func (tx *Tx) SurveyGroups(groups []task.Task) {
 
 // ReviewGroups has a repository's merge groups reviewed again.
 func (tx *Tx) ReviewGroups(repository int64) {
+	// One that is in its first review has no result yet.
+	tx.exec(`UPDATE tasks SET raised = raised + 1 WHERE repository = $1 AND kind = $2 AND job > 0`, repository, task.Group)
 	tx.Want(allIn(tx, taskColumn, `SELECT task FROM results WHERE repository = $1 AND open AND subject LIKE $2`, repository, task.Group+"/%")...)
 }

@@ -22,7 +22,7 @@ const (
 	Branch Kind = "branch"
 	// Pull reviews pull request Number, and answers its commands.
 	Pull Kind = "pull"
-	// Waiting reviews again the repository's pull requests that have findings.
+	// Waiting reviews again the pull requests that have findings, of Repository or else of Installation.
 	Waiting Kind = "waiting"
 	// Group reviews the merge queue's Commit, which is at Ref.
 	Group Kind = "group"

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/contractbot/contractbot/internal/checks"
 	"github.com/contractbot/contractbot/internal/store"
@@ -28,6 +29,9 @@ func (r *run) publishCheck(ctx context.Context) error {
 	}
 	if len(results) > 1 && worst.Subject.Kind == task.Pull {
 		worst.Summary = fmt.Sprintf("Several pull requests share this commit, and so this check. This is the result of #%d.\n\n%s", worst.Subject.Number, worst.Summary)
+	}
+	if r.failures > 0 { // a write that timed out may yet land, on top of this one
+		r.runAgainBy(r.Now().Add(2 * time.Minute))
 	}
 	var details string
 	if r.ReviewURL != nil {

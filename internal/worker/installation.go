@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -33,7 +34,7 @@ func (r *run) sweep(ctx context.Context) error {
 	if _, err := r.GitHub.Login(ctx); err != nil {
 		return err
 	}
-	ids, err := r.GitHub.Installations(ctx)
+	installed, err := r.GitHub.Installed(ctx)
 	if err != nil {
 		return fmt.Errorf("listing installations: %w", err)
 	}
@@ -41,9 +42,13 @@ func (r *run) sweep(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	ids := slices.Collect(maps.Values(known))
+	for _, installation := range installed {
+		ids = append(ids, installation.ID)
+	}
 	return r.Store.Write(ctx, func(tx *store.Tx) {
 		tx.ForgetEvents(r.Now().Add(-keepEvents))
-		for _, id := range slices.AppendSeq(ids, maps.Values(known)) {
+		for _, id := range ids {
 			tx.WantLater(task.ForInstallation(id))
 			if tx.ForgetJobs(id, r.Now().Add(-keepLineage)) {
 				tx.ReviewAgain(id, sensitive)
@@ -55,7 +60,10 @@ func (r *run) sweep(ctx context.Context) error {
 
 func (r *run) listRepositories(ctx context.Context) error {
 	listed, err := r.GitHub.Installation(r.task.Installation).Repositories(ctx)
-	if err != nil && !githubapp.Uninstalled(err) {
+	if githubapp.Suspended(err) {
+		r.log.WarnContext(ctx, "the installation is suspended")
+		return nil
+	} else if err != nil && !githubapp.Uninstalled(err) {
 		return fmt.Errorf("listing repositories: %w", err)
 	}
 	var repos []store.Repository
@@ -90,6 +98,10 @@ func repositoryOf(repo *github.Repository, installation int64) store.Repository 
 }
 
 func (r *run) survey(ctx context.Context) error {
+	if until := r.GitHub.Installation(r.repo.Installation).ShortUntil(); until.After(r.Now()) {
+		r.runAgainBy(until)
+		return nil
+	}
 	pulls, err := r.github.OpenPulls(ctx)
 	if err != nil {
 		return fmt.Errorf("listing pull requests: %w", err)
@@ -106,15 +118,46 @@ func (r *run) survey(ctx context.Context) error {
 	for ref, commit := range queued {
 		groups = append(groups, task.ForGroup(r.repo.ID, ref, commit))
 	}
+	moved, err := r.movedBranches(ctx, pulls)
+	if err != nil {
+		return err
+	}
 	return r.Store.Write(ctx, func(tx *store.Tx) {
-		tx.WantLater(task.ForBranch(r.repo.ID, r.repo.DefaultBranch))
+		tx.WantUnlessFailing(moved...)
 		tx.SurveyGroups(groups)
 		tx.SurveyPulls(r.repo, fingerprints)
 	})
 }
 
+// movedBranches finds those that the registry is behind on: the default one, and
+// any other that it follows and that a pull request goes into.
+func (r *run) movedBranches(ctx context.Context, pulls []githubapp.Pull) (moved []task.Task, _ error) {
+	names := map[string]bool{r.repo.DefaultBranch: true}
+	for _, pull := range pulls {
+		names[pull.Base] = true
+	}
+	for name := range names {
+		branch, err := r.Store.Branch(ctx, r.repo.ID, name)
+		if err != nil {
+			return nil, err
+		} else if !branch.Imported && name != r.repo.DefaultBranch {
+			continue
+		}
+		tip, err := r.github.Tip(ctx, name)
+		if err != nil {
+			return nil, fmt.Errorf("finding a branch's tip: %w", err)
+		}
+		if tip != "" && (tip != branch.Head || !branch.Imported) {
+			moved = append(moved, task.ForBranch(r.repo.ID, name))
+		}
+	}
+	return moved, nil
+}
+
 func (r *run) reviewWaiting(ctx context.Context) error {
 	return r.Store.Write(ctx, func(tx *store.Tx) {
-		tx.ReviewAgain(r.repo.Installation, func(p store.Pull) bool { return p.Repository == r.repo.ID && p.Sensitive })
+		tx.ReviewAgain(cmp.Or(r.task.Installation, r.repo.Installation), func(p store.Pull) bool {
+			return p.Sensitive && (r.task.Repository == 0 || p.Repository == r.task.Repository)
+		})
 	})
 }

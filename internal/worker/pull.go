@@ -36,6 +36,14 @@ func (r *run) reviewPull(ctx context.Context) (err error) {
 	if p.known, err = r.Store.Pull(ctx, r.repo.ID, r.task.Number); err != nil {
 		return err
 	}
+	var failure error
+	if panicked := guarded(r.log, func() error { failure = p.do(ctx); return nil }); panicked != nil {
+		return p.failBlind(ctx, panicked)
+	}
+	return failure
+}
+
+func (p *pullRun) do(ctx context.Context) error {
 	commands, err := p.receiveCommands(ctx)
 	if err != nil {
 		return err
@@ -44,21 +52,21 @@ func (r *run) reviewPull(ctx context.Context) (err error) {
 	if err != nil {
 		return p.failBlind(ctx, err)
 	}
-	if p.record, err = r.readRecord(ctx, pull); err != nil {
+	if p.record, err = p.readRecord(ctx, pull); err != nil {
 		return err
 	}
 
 	var failure error
 	if p.Comparison = (&review.Comparison{}); p.pull.Open {
-		p.assessment, failure = r.assess(ctx, proposal{p.pull.Head, p.pull.Base, p.pull.StackBase})
+		p.assessment, failure = p.assess(ctx, proposal{p.pull.Head, p.pull.Base, p.pull.StackBase})
 	}
-	if r.worthRetrying(failure) {
+	if p.worthRetrying(failure) {
 		return failure
 	}
 	if merged, err := p.mergedMeanwhile(ctx); err != nil {
 		return p.failBlind(ctx, err)
 	} else if merged {
-		r.runAgainBy(r.Now())
+		p.runAgainBy(p.Now())
 		return nil
 	}
 	p.judge()
@@ -71,13 +79,16 @@ func (r *run) reviewPull(ctx context.Context) (err error) {
 		}
 	}
 	p.tendNotices(ctx)
-	r.runAgainBy(p.review.Due)
+	p.runAgainBy(p.review.Due)
 
 	published, err := p.save(ctx)
 	if err == nil && published {
 		if p.reviewed(ctx, p.review.Outcome, p.failed()); !p.failed() {
 			err = p.writeComments(ctx)
 		}
+	}
+	if githubapp.Locked(err) { // the check says it all too
+		err = nil
 	}
 	return errors.Join(failure, err)
 }
@@ -125,7 +136,10 @@ func (p *pullRun) failBlind(ctx context.Context, cause error) error {
 	p.fail(p.known.Head, cause)
 	failed := store.OutputOf(p.Judge(facts))
 	p.reviewed(ctx, failed.Run.Outcome, true)
-	return errors.Join(cause, p.Store.Write(ctx, func(tx *store.Tx) { tx.SaveResult(p.task, p.known.Head, failed) }))
+	return errors.Join(cause, p.Store.Write(ctx, func(tx *store.Tx) {
+		tx.SaveResult(p.task, p.known.Head, failed)
+		tx.ReviewGroups(p.repo.ID)
+	}))
 }
 
 func (p *pullRun) facts() policy.Facts {

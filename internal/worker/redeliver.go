@@ -27,7 +27,7 @@ func (r *run) redeliver(ctx context.Context) error {
 	for _, missed := range due {
 		err := r.GitHub.Redeliver(ctx, missed.Attempt)
 		// It has left the log, or can't be sent.
-		if err != nil && !githubapp.Refused(err, http.StatusNotFound) && !githubapp.Refused(err, http.StatusUnprocessableEntity) {
+		if err != nil && !githubapp.Refused(err, http.StatusBadRequest, http.StatusNotFound, http.StatusUnprocessableEntity) {
 			return fmt.Errorf("asking for a webhook again: %w", err)
 		}
 		r.log.InfoContext(ctx, "webhook asked for again", "missed", missed.Delivery, "times", missed.Asked+1)

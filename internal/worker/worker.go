@@ -109,7 +109,7 @@ func (r *run) reschedule(ctx context.Context, err error) metrics.Result {
 	switch {
 	case r.task.Kind == task.Post, !permanent(err) && r.failures < mostFailures: // a clock may be waiting for a message
 		r.runAgainBy(r.Now().Add(min(time.Second<<min(r.failures, 20), longestBackoff)))
-	case !permanent(err), r.task.Kind == task.Sweep:
+	case !permanent(err), r.task.Kind == task.Sweep, r.task.Kind == task.Branch && !githubapp.Uninstalled(err):
 		r.runAgainBy(r.Now().Add(longestUnswept))
 	}
 	return metrics.Failed
