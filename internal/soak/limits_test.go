@@ -53,7 +53,7 @@ func TestPoisonousContractFailsItsReviewAlone(t *testing.T) {
 	const deep = 20_000
 	for _, poison := range []struct{ path, text, cause string }{
 		{"events/checkout_0.avsc", strings.Repeat("[", deep) + strings.Repeat("]", deep), "256 deep"},
-		{"events/checkout_0.avsc", strings.Repeat(" ", 40<<20), "16 MiB"},
+		{"events/checkout_0.avsc", strings.Repeat(" ", 17<<20), "16 MiB"},
 		{"events/checkout_0.avsc", "\x00\xff\xfe", "checkout_0.avsc"},
 		{"events/deep.proto", `syntax = "proto3"; ` + strings.Repeat("message M { ", deep) + strings.Repeat("}", deep), "deep.proto"},
 		{".github/contracts.yml", laughs, "values"},

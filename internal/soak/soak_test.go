@@ -90,7 +90,7 @@ func (w *world) play(p plan, spells []spell) []string {
 	}
 	close(stories)
 
-	end := w.storm(spells)
+	end := w.storm(spells, 1+p.actions/40)
 	var people sync.WaitGroup
 	for range atOnce {
 		people.Go(func() {

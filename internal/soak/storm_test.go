@@ -20,16 +20,16 @@ type spell struct {
 	cast func(random *rand.Rand, lasts time.Duration)
 }
 
-// storm casts the spells in squalls, at least one, until it is ended. A squall has
+// storm casts the spells in so many squalls at most, until it is ended. A squall has
 // each spell once, in a seeded order and three at a time. The lull after it lasts
 // while anyone has waited long, since retries back off for as long as they fail.
-func (w *world) storm(spells []spell) (end func()) {
+func (w *world) storm(spells []spell, most int) (end func()) {
 	const shortest, longest, lull = 300 * time.Millisecond, 1500 * time.Millisecond, 3 * time.Second
 	var ended atomic.Bool
 	var storming sync.WaitGroup
 	squalls, random := 0, rand.New(rand.NewPCG(*seed, 1))
 	storming.Go(func() {
-		for ; len(spells) > 0 && !ended.Load(); squalls++ {
+		for ; len(spells) > 0 && squalls < most && !ended.Load(); squalls++ {
 			w.squall.Lock()
 			var squall errgroup.Group
 			squall.SetLimit(3)
