@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
@@ -24,22 +25,32 @@ func (r *run) redeliver(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, missed := range due {
-		err := r.GitHub.Redeliver(ctx, missed.Attempt)
-		// It has left the log, or can't be sent.
-		if err != nil && !githubapp.Refused(err, http.StatusBadRequest, http.StatusNotFound, http.StatusUnprocessableEntity) {
-			return fmt.Errorf("asking for a webhook again: %w", err)
-		}
-		r.log.InfoContext(ctx, "webhook asked for again", "missed", missed.Delivery, "times", missed.Asked+1)
-		again := r.Now().Add(r.SweepInterval / 2 << missed.Asked)
-		if err := r.Store.Write(ctx, func(tx *store.Tx) { tx.AskedFor(missed, again) }); err != nil {
-			return err
-		}
-	}
 	if len(due) == batch {
 		r.runAgainBy(r.Now().Add(time.Minute))
 	}
-	return nil
+	asked, err := r.askAgain(ctx, due)
+	if len(asked) == 0 {
+		return err
+	}
+	// One write for them all: after an outage each would wait its turn behind the backlog's.
+	return errors.Join(err, r.Store.Write(ctx, func(tx *store.Tx) {
+		for _, missed := range asked {
+			tx.AskedFor(missed, r.Now().Add(r.SweepInterval/2<<missed.Asked))
+		}
+	}))
+}
+
+// askAgain returns those that it got as far as asking for.
+func (r *run) askAgain(ctx context.Context, due []store.Missed) ([]store.Missed, error) {
+	for i, missed := range due {
+		err := r.GitHub.Redeliver(ctx, missed.Attempt)
+		// It has left the log, or can't be sent.
+		if err != nil && !githubapp.Refused(err, http.StatusBadRequest, http.StatusNotFound, http.StatusUnprocessableEntity) {
+			return due[:i], fmt.Errorf("asking for a webhook again: %w", err)
+		}
+		r.log.InfoContext(ctx, "webhook asked for again", "missed", missed.Delivery, "times", missed.Asked+1)
+	}
+	return due, nil
 }
 
 func (r *run) readDeliveries(ctx context.Context) error {
