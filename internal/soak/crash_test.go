@@ -30,7 +30,7 @@ func TestKillAfterEachKindOfWrite(t *testing.T) {
 		w, repo := running(t, db, often)
 		kinds := firsts{}
 		end := w.killAt(func(c *call) bool { return c.isWrite() && kinds.add(c.kind()) }, true, len(writes))
-		repo.life(0)
+		repo.life()
 		end()
 		w.verify()
 		kinds.cover(w, writes)
@@ -48,7 +48,7 @@ func TestKillAtSeededCalls(t *testing.T) {
 			kills++
 			return true
 		}, false, 4)
-		repo.life(0)
+		repo.life()
 		end()
 		w.verify()
 		equal(w, "it was killed", kills > 0, true)

@@ -23,7 +23,7 @@ func TestEachKindOfWriteFailsOnce(t *testing.T) {
 			c.reply(http.StatusServiceUnavailable, nil)
 		}
 	})
-	repo.life(0)
+	repo.life()
 	w.verify()
 	kinds.cover(w, writes)
 }
@@ -38,7 +38,7 @@ func TestEachWriteIsStoredAndThenAnswered502(t *testing.T) {
 			c.reply(http.StatusBadGateway, nil)
 		}
 	})
-	repo.life(0)
+	repo.life()
 	w.verify()
 	kinds.cover(w, writes)
 }

@@ -153,7 +153,7 @@ func (s state) after(st step) (state, map[occasion]fields) {
 }
 
 // blocked reports whether no amount of waiting lets it merge.
-func (s state) blocked() bool { return s.garbled || s.gated() != 0 && !(s.labelled && s.bumped) }
+func (s state) blocked() bool { return s.garbled || s.gated() != 0 && (!s.labelled || !s.bumped) }
 
 // wait is how long after its announcement a field's removal may merge. Complete
 // says that the settings let acknowledgements end that early.

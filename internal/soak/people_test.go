@@ -73,9 +73,9 @@ func (c *change) do(verbs ...verb) *change {
 }
 
 // life takes a pull request through every kind of write to GitHub and Slack.
-func (r *repository) life(contract int) {
+func (r *repository) life() {
 	r.w.t.Helper()
-	c := r.removal(contract)
+	c := r.removal(0)
 	remarked := func() bool { return strings.Contains(fmt.Sprint(c.ReviewComments()), delta.name()) }
 	c.take(step{verb: remove, field: delta})
 	c.await("an inline comment", remarked)

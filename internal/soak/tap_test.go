@@ -85,7 +85,7 @@ func (f *firsts) cover(w *world, keys []string) {
 func (c *call) reply(status int, body []byte) {
 	c.answer = httptest.NewRecorder()
 	c.answer.WriteHeader(status)
-	c.answer.Write(body)
+	c.answer.Body.Write(body)
 }
 
 // hangUp breaks the connection, and doesn't return.
