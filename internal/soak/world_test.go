@@ -175,11 +175,12 @@ func (w *world) commandStatus() int {
 	return deliveries[slices.IndexFunc(deliveries, func(d sandbox.Delivery) bool { return bytes.Contains(d.Payload, []byte(`"body":"/contract`)) })].Status
 }
 
-// settle waits until every clock has run out, and nothing is left to do but sweep.
+// settle waits until every clock has run out, and nothing is left to do but to
+// sweep, and to look again in some minutes at a check that had failed to be posted.
 func (w *world) settle() {
 	w.t.Helper()
 	w.await("the servers to finish", func() bool {
-		return w.count(`tasks WHERE kind IN ('pull', 'branch', 'waiting', 'check', 'post', 'comment')`) == 0
+		return w.count(`tasks WHERE kind IN ('pull', 'branch', 'waiting', 'post', 'comment') OR kind = 'check' AND raised + failures > 0`) == 0
 	})
 }
 
