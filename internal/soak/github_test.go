@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-
 	"sync/atomic"
 	"testing"
 	"time"
@@ -90,9 +89,15 @@ func TestRateLimits(t *testing.T) {
 	} {
 		t.Run(fmt.Sprintf("%s primary=%t %d", test.db, test.limits.Requests > 0, test.limits.Status), func(t *testing.T) {
 			t.Parallel()
-			w := newWorld(t, test.db, often)
+			w := newWorld(t, test.db, seldom)
 			limited, other := w.create(layout{owner: "harbor", name: "checkout", contracts: 2}), w.create(layout{owner: "meadow", name: "orchard", contracts: 1})
 			w.start()
+			// A server that is told that it has made its last call stops short of being refused.
+			w.intercept(anyCall, func(c *call) {
+				if c.forward(); c.answer.Code < http.StatusBadRequest {
+					c.answer.Header().Del("X-RateLimit-Remaining")
+				}
+			})
 			test.limits.Grace = grace
 			w.must(limited.account.LimitRate(test.limits))
 			limited.removal(0)
