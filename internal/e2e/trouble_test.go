@@ -209,12 +209,27 @@ func TestRefusedRedeliveryHoldsUpNoOther(t *testing.T) {
 	p.is(green)
 }
 
+var lockedConversation = sandbox.Fault{
+	Method: "POST", Path: "/repos/*/*/issues/*/comments", Times: forever,
+	Status: http.StatusForbidden, Body: `{"message":"Unable to create comment because issue is locked."}`,
+}
+
+func TestCheckSaysWhenALockHoldsUpItsAnnouncement(t *testing.T) {
+	w := newWorld(t)
+	w.Config.SlackToken = ""
+	w.install(sandbox.Private, original, settings())
+	w.Fail(lockedConversation)
+	p := w.open(noCustomer).label()
+	w.wait(day)
+	p.is(red, "The clock has not started", "this conversation is locked")
+	w.Recover()
+	w.wait(time.Hour)
+	p.is(red, "Notice ends")
+}
+
 func TestLockedConversationAndSuspensionAreNoFailures(t *testing.T) {
 	w := installed(t, original)
-	w.Fail(sandbox.Fault{
-		Method: "POST", Path: "/repos/*/*/issues/*/comments", Times: forever,
-		Status: http.StatusForbidden, Body: `{"message":"Unable to create comment because issue is locked."}`,
-	})
+	w.Fail(lockedConversation)
 	w.open(noCustomer).is(red, "customer_id")
 	w.do(w.harbor.Suspend())
 	w.wait(day)

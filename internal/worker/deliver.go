@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/contractbot/contractbot/internal/checks"
+	"github.com/contractbot/contractbot/internal/githubapp"
 	"github.com/contractbot/contractbot/internal/metrics"
 	"github.com/contractbot/contractbot/internal/notify"
 	"github.com/contractbot/contractbot/internal/policy"
@@ -140,9 +141,13 @@ func (r *run) comment(ctx context.Context) error {
 		err := r.sendOnce(ctx, d,
 			func() (bool, error) { return checks.Said(ctx, r.github, r.task.Number, d.Key()) },
 			func() error { return checks.Say(ctx, r.github, r.task.Number, d.Key(), d.Comment) })
-		if err != nil {
-			return false, r.stall(ctx, "GitHub is not taking comments", fmt.Errorf("posting a comment: %w", err))
+		if err == nil {
+			return true, nil
 		}
-		return true, nil
+		trouble := "GitHub is not taking comments"
+		if githubapp.Locked(err) {
+			trouble = "The announcement is a comment, and this conversation is locked: unlock it"
+		}
+		return false, r.stall(ctx, trouble, fmt.Errorf("posting a comment: %w", err))
 	})
 }
