@@ -18,9 +18,11 @@ const (
 )
 
 func getHookConfig(c *call) *reply {
-	return respond(http.StatusOK, github.HookConfig{
-		URL: &c.sandbox.hook.url, ContentType: new("json"), InsecureSSL: new("0"), Secret: new("********"),
-	})
+	config := github.HookConfig{ContentType: new("json"), InsecureSSL: new("0"), Secret: new("********")}
+	if url := c.sandbox.hook.url; url != "" {
+		config.URL = &url
+	}
+	return respond(http.StatusOK, config)
 }
 
 // recentDeliveries are those that GitHub still has, newest first.
