@@ -137,6 +137,24 @@ func TestWhatOutsidersCantReadChangesNoByteForThem(t *testing.T) {
 }
 
 // A review is of a repository that its viewer can read, and of consumers that they can't.
+func TestRepositoryThatGoesPrivateIsHiddenFromStrangers(t *testing.T) {
+	for name, lost := range map[string]bool{"by its webhook": false, "by a sweep": true} {
+		t.Run(name, func(t *testing.T) {
+			e := newEstate(t)
+			e.shows("a stranger", e.crawl(e.UserToken("stranger"), e.paths), "treasury")
+			if lost {
+				e.SetWeather(func(sandbox.Delivery) sandbox.Fate { return sandbox.Lost })
+			}
+			e.do(e.public.MakePrivate())
+			if lost {
+				e.wait(6 * time.Hour)
+			}
+			e.hides("a stranger", e.crawl(e.UserToken("stranger"), e.paths), "treasury")
+			e.shows("a member", e.crawl(e.UserToken("member"), e.paths), "treasury")
+		})
+	}
+}
+
 func TestReviewsNameNoConsumerThatTheViewerCantRead(t *testing.T) {
 	e := newEstate(t)
 	e.fillVault()

@@ -138,10 +138,15 @@ func (r *Repository) Archive() error {
 }
 
 // MakePublic opens the repository to everyone.
-func (r *Repository) MakePublic() error {
+func (r *Repository) MakePublic() error { return r.setVisibility(Public, "publicized") }
+
+// MakePrivate closes the repository to all who have no role in it.
+func (r *Repository) MakePrivate() error { return r.setVisibility(Private, "privatized") }
+
+func (r *Repository) setVisibility(visibility Visibility, action string) error {
 	return r.act(func() error {
-		r.visibility = Public
-		r.emit("repository", administrator, event{Action: "publicized"})
+		r.visibility = visibility
+		r.emit("repository", administrator, event{Action: action})
 		return nil
 	})
 }
