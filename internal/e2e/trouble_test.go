@@ -216,7 +216,7 @@ var lockedConversation = sandbox.Fault{
 
 func TestCheckSaysWhenALockHoldsUpItsAnnouncement(t *testing.T) {
 	w := newWorld(t)
-	w.Config.SlackToken = ""
+	w.Config.SlackToken, w.troubled = "", true
 	w.install(sandbox.Private, original, settings())
 	w.Fail(lockedConversation)
 	p := w.open(noCustomer).label()
@@ -227,13 +227,18 @@ func TestCheckSaysWhenALockHoldsUpItsAnnouncement(t *testing.T) {
 	p.is(red, "Notice ends")
 }
 
-func TestLockedConversationAndSuspensionAreNoFailures(t *testing.T) {
+func TestLockedConversationIsNoFailure(t *testing.T) {
 	w := installed(t, original)
 	w.Fail(lockedConversation)
 	w.open(noCustomer).is(red, "customer_id")
-	w.do(w.harbor.Suspend())
 	w.wait(day)
+}
+
+func TestSuspensionIsNoFailure(t *testing.T) {
+	w := installed(t, original)
+	w.do(w.harbor.Suspend()) // while the server has a token
 	w.says(w.log.String(), "the installation is suspended")
+	w.wait(day) // and when it has none
 }
 
 func TestAnnouncementFitsSlackWhateverItNames(t *testing.T) {

@@ -27,8 +27,11 @@ func Refused(err error, statuses ...int) bool {
 // Uninstalled reports whether an error says that the installation is no more.
 func Uninstalled(err error) bool { return refusedToken(err, http.StatusNotFound) }
 
-// Suspended reports whether an error says that the installation is suspended.
-func Suspended(err error) bool { return refusedToken(err, http.StatusForbidden) }
+// Suspended reports whether an error says that the installation is suspended. GitHub
+// then gives no token, and refuses those that it gave before.
+func Suspended(err error) bool {
+	return refusedToken(err, http.StatusForbidden) || forbidden(err, "suspended")
+}
 
 func refusedToken(err error, status int) bool {
 	refusal, ok := errors.AsType[*ghinstallation.HTTPError](err)
@@ -36,9 +39,11 @@ func refusedToken(err error, status int) bool {
 }
 
 // Locked reports whether an error says that a conversation takes no more comments.
-func Locked(err error) bool {
+func Locked(err error) bool { return forbidden(err, "is locked") }
+
+func forbidden(err error, because string) bool {
 	refusal, ok := errors.AsType[*github.ErrorResponse](err)
-	return ok && Refused(err, http.StatusForbidden) && strings.Contains(refusal.Message, "is locked")
+	return ok && Refused(err, http.StatusForbidden) && strings.Contains(refusal.Message, because)
 }
 
 // Limited returns when a rate limit ends, if err is one.
