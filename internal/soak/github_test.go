@@ -94,8 +94,9 @@ func TestRateLimits(t *testing.T) {
 			w.start()
 			// A server that is told that it has made its last call stops short of being refused.
 			w.intercept(anyCall, func(c *call) {
-				if c.forward(); c.answer.Code < http.StatusBadRequest {
+				if c.forward(); c.answer.Code != test.limits.Status {
 					c.answer.Header().Del("X-RateLimit-Remaining")
+					c.answer.Header().Del("X-RateLimit-Reset")
 				}
 			})
 			test.limits.Grace = grace
@@ -106,7 +107,7 @@ func TestRateLimits(t *testing.T) {
 
 			time.Sleep(grace)
 			limited.removal(1)
-			w.all(func(r *replica) { r.bounce((*replica).kill, 0) })
+			w.all(func(r *replica) { r.bounce((*replica).stop, 0) })
 			time.Sleep(window - grace)
 			equal(w, "early calls", w.EarlyCalls(), 0)
 			w.must(limited.account.LimitRate(sandbox.Limits{}))
