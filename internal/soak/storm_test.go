@@ -162,25 +162,35 @@ func newDice(seed uint64) (roll func(n int) int) {
 // has returned, the servers are all up.
 func (w *world) killAt(when func(*call) bool, stored bool, most int) (end func()) {
 	var mu sync.Mutex
+	var bounces sync.WaitGroup
+	picks := func(c *call) bool {
+		mu.Lock()
+		defer mu.Unlock()
+		if most == 0 || !when(c) {
+			return false
+		}
+		most--
+		bounces.Add(1)
+		return true
+	}
 	stop := w.intercept(anyCall, func(c *call) {
-		if !mu.TryLock() {
+		if !picks(c) {
 			return
 		}
-		defer mu.Unlock()
-		if most > 0 && when(c) {
-			if most--; stored {
-				c.forward()
-			}
-			w.log.note("%s has got as far as %s", c.from.name, c.line)
-			c.from.bounce((*replica).kill, 0)
-			c.hangUp()
+		defer bounces.Done()
+		if stored {
+			c.forward()
 		}
+		w.log.note("%s has got as far as %s", c.from.name, c.line)
+		c.from.bounce((*replica).kill, 0)
+		c.hangUp()
 	})
 	return func() {
 		stop()
 		mu.Lock()
-		defer mu.Unlock()
 		most = 0
+		mu.Unlock()
+		bounces.Wait()
 	}
 }
 
