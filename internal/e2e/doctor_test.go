@@ -236,7 +236,7 @@ func TestDoctorAsACommand(t *testing.T) {
 	w.SetWebhookURL(c.PublicURL + "/webhook")
 	variables := []string{
 		fmt.Sprint("CONTRACTBOT_APP_ID=", c.GitHub.ID), "CONTRACTBOT_PRIVATE_KEY=" + string(c.GitHub.PrivateKey), "CONTRACTBOT_WEBHOOK_SECRET=" + c.WebhookSecret,
-		"CONTRACTBOT_GITHUB_URL=" + c.GitHub.WebURL, "CONTRACTBOT_SLACK_TOKEN=" + c.SlackToken,
+		"CONTRACTBOT_GITHUB_URL=" + c.GitHub.WebURL, "CONTRACTBOT_SLACK_TOKEN=" + c.SlackToken, "CONTRACTBOT_DATABASE_URL=" + c.DatabaseURL,
 	}
 	out, status = w.runProgram(variables, "doctor")
 	equal(w, "the status with no database", status, 1)
