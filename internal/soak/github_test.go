@@ -89,7 +89,7 @@ func TestRateLimits(t *testing.T) {
 	} {
 		t.Run(fmt.Sprintf("%s primary=%t %d", test.db, test.limits.Requests > 0, test.limits.Status), func(t *testing.T) {
 			t.Parallel()
-			w := newWorld(t, test.db, seldom)
+			w := newWorld(t, test.db, often)
 			limited, other := w.create(layout{owner: "harbor", name: "checkout", contracts: 2}), w.create(layout{owner: "meadow", name: "orchard", contracts: 1})
 			w.start()
 			// A server that is told that it has made its last call stops short of being refused.
@@ -107,7 +107,7 @@ func TestRateLimits(t *testing.T) {
 
 			time.Sleep(grace)
 			limited.removal(1)
-			w.all(func(r *replica) { r.bounce((*replica).stop, 0) })
+			w.all(func(r *replica) { r.bounce((*replica).kill, 0) })
 			time.Sleep(window - grace)
 			equal(w, "early calls", w.EarlyCalls(), 0)
 			w.must(limited.account.LimitRate(sandbox.Limits{}))
