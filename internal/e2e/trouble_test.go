@@ -216,9 +216,9 @@ var lockedConversation = sandbox.Fault{
 
 func TestCheckSaysWhenALockHoldsUpItsAnnouncement(t *testing.T) {
 	w := newWorld(t)
-	w.Config.SlackToken, w.troubled = "", true
+	w.Config.SlackToken = ""
 	w.install(sandbox.Private, original, settings())
-	w.Fail(lockedConversation)
+	w.fail(lockedConversation)
 	p := w.open(noCustomer).label()
 	w.wait(day)
 	p.is(red, "The clock has not started", "this conversation is locked")

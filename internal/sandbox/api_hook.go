@@ -18,11 +18,9 @@ const (
 )
 
 func getHookConfig(c *call) *reply {
-	config := github.HookConfig{ContentType: new("json"), InsecureSSL: new("0"), Secret: new("********")}
-	if url := c.sandbox.hook.url; url != "" {
-		config.URL = &url
-	}
-	return respond(http.StatusOK, config)
+	return respond(http.StatusOK, github.HookConfig{
+		URL: optional(c.sandbox.hook.url), ContentType: new("json"), InsecureSSL: new("0"), Secret: new("********"),
+	})
 }
 
 // recentDeliveries are those that GitHub still has, newest first.
