@@ -136,7 +136,6 @@ func TestWhatOutsidersCantReadChangesNoByteForThem(t *testing.T) {
 	e.hides("a member", seen, "stock", "rival")
 }
 
-// A review is of a repository that its viewer can read, and of consumers that they can't.
 func TestRepositoryThatGoesPrivateIsHiddenFromStrangers(t *testing.T) {
 	for name, lost := range map[string]bool{"by its webhook": false, "by a sweep": true} {
 		t.Run(name, func(t *testing.T) {
@@ -155,6 +154,7 @@ func TestRepositoryThatGoesPrivateIsHiddenFromStrangers(t *testing.T) {
 	}
 }
 
+// A review is of a repository that its viewer can read, and of consumers that they can't.
 func TestReviewsNameNoConsumerThatTheViewerCantRead(t *testing.T) {
 	e := newEstate(t)
 	e.fillVault()
